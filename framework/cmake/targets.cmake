@@ -1,0 +1,93 @@
+# How a folder becomes a target. Each target takes every .cpp file of its folder and compiles them as one
+# translation unit, because the JSON, HTTP and test headers cost seconds each time they are compiled.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+find_program(CLANG_TIDY clang-tidy-19)
+add_custom_target(tidy)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/failover)
+
+# Adds every folder at or below the given roots that has a CMakeLists.txt.
+function(failover_add_folders)
+  foreach(root IN LISTS ARGN)
+    file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${root}/CMakeLists.txt)
+    foreach(list IN LISTS lists)
+      cmake_path(GET list PARENT_PATH folder)
+      add_subdirectory(${folder})
+    endforeach()
+  endforeach()
+endfunction()
+
+# Gives TARGET its sources (by default the folder's), the project's warnings and a `tidy_TARGET` step.
+function(failover_compile target)
+  cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
+  if(NOT arg_SOURCES)
+    file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  target_sources(${target} PRIVATE ${arg_SOURCES})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  target_include_directories(${target} PUBLIC ${PROJECT_BINARY_DIR}/include)
+  target_link_libraries(${target} PUBLIC ${arg_USES})
+  # Designated initialisers leave members at their defaults on purpose. Private types in an anonymous
+  # namespace look to GCC like header types, since every source is included by the unity file.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage -Wno-restrict> $<$<BOOL:${FAILOVER_WERROR}>:-Werror>)
+
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${target}.tidy)
+  add_custom_command(OUTPUT ${stamp}
+    COMMAND ${CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy
+            --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error
+            ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_0_cxx.cxx
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS $<TARGET_OBJECTS:${target}> ${PROJECT_SOURCE_DIR}/.clang-tidy
+    COMMENT "clang-tidy ${target}" VERBATIM)
+  add_custom_target(tidy_${target} DEPENDS ${stamp})
+  add_dependencies(tidy tidy_${target})
+endfunction()
+
+# failover_library(NAME [PUBLIC_HEADERS] USES ...): this folder as target failover_NAME, its headers as
+# <failover/NAME/...>. PUBLIC_HEADERS installs them.
+function(failover_library name)
+  cmake_parse_arguments(arg "PUBLIC_HEADERS" "" "" ${ARGN})
+  add_library(failover_${name} STATIC)
+  failover_compile(failover_${name} ${arg_UNPARSED_ARGUMENTS})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include/failover/${name} SYMBOLIC)
+  if(arg_PUBLIC_HEADERS)
+    install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/failover/${name} FILES_MATCHING PATTERN *.hpp)
+  endif()
+endfunction()
+
+# failover_program(NAME [SOURCES ...] USES ...): an installed program in bin/.
+function(failover_program name)
+  add_executable(${name})
+  failover_compile(${name} ${ARGN})
+  install(TARGETS ${name})
+endfunction()
+
+# failover_test(NAME LABEL unit|lab|extended [NEEDS targets...] [SOURCES ...] USES ...): program test_NAME.
+function(failover_test name)
+  cmake_parse_arguments(arg "" "LABEL" "NEEDS" ${ARGN})
+  add_executable(test_${name})
+  failover_compile(test_${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(test_${name} PRIVATE failover_testing GTest::gtest_main)
+  target_compile_options(test_${name} PRIVATE -O0)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  if(arg_NEEDS)
+    add_dependencies(test_${name} ${arg_NEEDS})
+  endif()
+  gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    PROPERTIES LABELS ${arg_LABEL} TIMEOUT 300)
+endfunction()
+
+# failover_bench(NAME [SOURCES ...] USES ...): program bench_NAME, built only when asked for.
+function(failover_bench name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL)
+  failover_compile(bench_${name} ${ARGN})
+  set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endfunction()
