@@ -128,7 +128,8 @@ void Config::read(const fs::path& file, std::vector<fs::path>& including, int& f
             add_property(element);
         } else if (element.name == "include") {
             const fs::path included =
-                attributes(element, {{.name = "file", .type = SettingType::path, .required = true}}).path("file");
+                attributes(element, {{.name = "file", .type = SettingType::path, .required = true}})
+                    .path("file");
             if (!fs::exists(included)) {
                 element.origin.reject(fmt::format("included file {} does not exist", included.string()));
             }

@@ -30,7 +30,8 @@ Pipe make_pipe() {
 
 void write_all(int fd, std::string_view bytes) {
     while (!bytes.empty()) {
-        bytes.remove_prefix(check_errno(TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size())), "write"));
+        bytes.remove_prefix(
+            check_errno(TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size())), "write"));
     }
 }
 
@@ -42,7 +43,8 @@ std::string read_file(const fs::path& path, std::size_t limit) {
         while (const auto got = check_errno(::read(file.get(), block.data(), block.size()), "read")) {
             content.append(block.data(), got);
             if (content.size() > limit) {
-                throw InputError(fmt::format("{} is larger than the limit of {} bytes", path.string(), limit));
+                throw InputError(
+                    fmt::format("{} is larger than the limit of {} bytes", path.string(), limit));
             }
         }
     } catch (const std::system_error& error) {
@@ -53,7 +55,8 @@ std::string read_file(const fs::path& path, std::size_t limit) {
 
 std::string read_secret(const fs::path& path) {
     const std::string content = read_file(path, 65536);
-    const std::string_view secret = trim(std::string_view(content).substr(content.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    const std::string_view secret =
+        trim(std::string_view(content).substr(content.starts_with("\xEF\xBB\xBF") ? 3 : 0));
     if (secret.empty()) {
         throw InputError(fmt::format("{} is empty", path.string()));
     }

@@ -58,7 +58,8 @@ void check_value(const Setting& setting, const GivenValue& value) {
     switch (setting.type) {
         case SettingType::name:
             if (!is_plain_name(text)) {
-                throw InputError(fmt::format("'{}' is not a name: use up to 63 letters, digits, '.', '_' or '-'", text));
+                throw InputError(
+                    fmt::format("'{}' is not a name: use up to 63 letters, digits, '.', '_' or '-'", text));
             }
             return;
         case SettingType::list:
@@ -66,7 +67,8 @@ void check_value(const Setting& setting, const GivenValue& value) {
         case SettingType::choice:
             return check_choices(setting, {text});
         case SettingType::integer:
-            return check_bounds(setting, static_cast<double>(require_number<std::int64_t>(text, "a whole number")));
+            return check_bounds(setting,
+                                static_cast<double>(require_number<std::int64_t>(text, "a whole number")));
         case SettingType::number:
             return check_bounds(setting, require_number<double>(text, "a number"));
         case SettingType::boolean:
@@ -95,7 +97,8 @@ fs::path Origin::directory() const {
 }
 
 void Origin::reject(std::string_view message) const {
-    throw InputError(file.empty() ? std::string(message) : fmt::format("{}:{}: {}", file.string(), line, message));
+    throw InputError(file.empty() ? std::string(message)
+                                  : fmt::format("{}:{}: {}", file.string(), line, message));
 }
 
 std::string_view to_string(SettingType type) {
@@ -112,7 +115,8 @@ Declarations operator+(Declarations first, const Declarations& second) {
 const Setting* find_setting(const Declarations& declarations, std::string_view name) {
     const auto found = std::ranges::find_if(declarations, [&](const Setting& setting) {
         const std::string_view declared = setting.name;
-        return declared.ends_with('*') ? name.starts_with(declared.substr(0, declared.size() - 1)) : name == declared;
+        return declared.ends_with('*') ? name.starts_with(declared.substr(0, declared.size() - 1))
+                                       : name == declared;
     });
     return found == declarations.end() ? nullptr : &*found;
 }
@@ -131,8 +135,9 @@ Settings::Settings(Declarations declarations, GivenValues values, std::string_vi
             }
         } catch (const InputError& error) {
             const bool may_be_secret = value.written.find("${env.") != std::string::npos;
-            reject(name, may_be_secret ? fmt::format("{} is not a valid {}", value.written, to_string(setting->type))
-                                       : error.what());
+            reject(name, may_be_secret
+                             ? fmt::format("{} is not a valid {}", value.written, to_string(setting->type))
+                             : error.what());
         }
     }
     for (const Setting& setting : declarations_) {

@@ -71,7 +71,8 @@ bool prepare_child(const Command& command, int null_device) {
 
 bool becomes_readable(int fd, Duration timeout) {
     pollfd watched{.fd = fd, .events = POLLIN};
-    return TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(std::min<Duration>(timeout, 24h).count()))) > 0;
+    return TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(std::min<Duration>(timeout, 24h).count()))) >
+           0;
 }
 
 // Returns false at the end of the stream.
@@ -145,11 +146,13 @@ void Subprocess::signal(int number) {
 std::string CommandResult::describe() const {
     const std::string ending = status ? fmt::format("exited with status {}", *status) : "timed out";
     const std::string_view said = trim(output);
-    return said.empty() ? ending
-                        : fmt::format("{}: {}", ending, said.substr(said.size() - std::min(said.size(), 2000UL)));
+    return said.empty()
+               ? ending
+               : fmt::format("{}: {}", ending, said.substr(said.size() - std::min(said.size(), 2000UL)));
 }
 
-CommandResult run_command(Command command, Duration timeout, const std::stop_token& stop, bool keep_children) {
+CommandResult run_command(Command command, Duration timeout, const std::stop_token& stop,
+                          bool keep_children) {
     Pipe capture = make_pipe();
     for (int* stream : {&command.output, &command.errors}) {
         *stream = *stream < 0 ? capture.write.get() : *stream;
@@ -179,9 +182,10 @@ CommandResult run_command(Command command, Duration timeout, const std::stop_tok
 
 std::optional<fs::path> find_program(std::string_view name) {
     const char* const path = std::getenv("PATH");
-    const Strings folders = contains(name, '/')
-                                ? Strings{""}
-                                : split(fmt::format("{}:/usr/sbin:/sbin", path != nullptr ? path : "/usr/bin"), ':');
+    const Strings folders =
+        contains(name, '/')
+            ? Strings{""}
+            : split(fmt::format("{}:/usr/sbin:/sbin", path != nullptr ? path : "/usr/bin"), ':');
     for (const std::string& folder : folders) {
         const fs::path candidate = fs::path(folder) / name;
         if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) {

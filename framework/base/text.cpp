@@ -79,7 +79,9 @@ std::string shell_quote(std::string_view text) {
 }
 
 bool is_plain_name(std::string_view text) {
-    const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-'; };
+    const auto allowed = [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
+    };
     return !text.empty() && text.size() <= 63 && std::isalnum(static_cast<unsigned char>(text[0])) != 0 &&
            std::ranges::all_of(text, allowed);
 }

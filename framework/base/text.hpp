@@ -68,7 +68,8 @@ Strings names_of(const Range& items) {
 // The item called `name`, or null.
 template <typename Range>
 auto* find_named(Range& items, std::string_view name) {
-    const auto found = std::find_if(items.begin(), items.end(), [&](auto& item) { return item.name == name; });
+    const auto found =
+        std::find_if(items.begin(), items.end(), [&](auto& item) { return item.name == name; });
     return found == items.end() ? nullptr : &*found;
 }
 

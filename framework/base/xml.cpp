@@ -21,7 +21,8 @@ public:
         pugi::xml_document document;
         const auto result = document.load_buffer(bytes.data(), bytes.size());
         // pugixml's offsets count the text after it has been converted to UTF-8.
-        const bool wide = result.encoding == pugi::encoding_utf16_le || result.encoding == pugi::encoding_utf16_be;
+        const bool wide =
+            result.encoding == pugi::encoding_utf16_le || result.encoding == pugi::encoding_utf16_be;
         for (auto at = bytes.find('\n'); at != std::string::npos; at = bytes.find('\n', at + 1)) {
             line_ends_.push_back(static_cast<std::ptrdiff_t>(wide ? at / 2 + 2 : at));
         }
@@ -31,14 +32,16 @@ public:
         const pugi::xml_node root = document.document_element();
         if (const pugi::xml_node stray = root.next_sibling()) {
             origin_at(stray.offset_debug())
-                .reject(fmt::format("broken XML: <{}> stands after the end of <{}>", stray.name(), root.name()));
+                .reject(
+                    fmt::format("broken XML: <{}> stands after the end of <{}>", stray.name(), root.name()));
         }
         return convert(root, 1);
     }
 
 private:
     Origin origin_at(std::ptrdiff_t offset) const {
-        return {file_, static_cast<int>(std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin()) + 1};
+        return {file_,
+                static_cast<int>(std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin()) + 1};
     }
 
     Element convert(const pugi::xml_node& node, int depth) const {

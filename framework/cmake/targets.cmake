@@ -11,6 +11,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 find_program(CLANG_TIDY clang-tidy-19)
 add_custom_target(tidy)
+add_custom_target(all_programs)
+add_custom_target(all_benchmarks)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/failover)
 
 # Adds every folder at or below the given roots that has a CMakeLists.txt.
@@ -67,6 +69,7 @@ endfunction()
 function(failover_program name)
   add_executable(${name})
   failover_compile(${name} ${ARGN})
+  add_dependencies(all_programs ${name})
   install(TARGETS ${name})
 endfunction()
 
@@ -89,5 +92,6 @@ endfunction()
 function(failover_bench name)
   add_executable(bench_${name} EXCLUDE_FROM_ALL)
   failover_compile(bench_${name} ${ARGN})
+  add_dependencies(all_benchmarks bench_${name})
   set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()
