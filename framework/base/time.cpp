@@ -53,6 +53,11 @@ std::int64_t epoch_ms() {
     return std::chrono::duration_cast<Duration>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
+std::int64_t epoch_ms(Instant instant) {
+    static const Instant epoch = Clock::now() - Duration(epoch_ms());
+    return between(epoch, instant).count();
+}
+
 Duration between(Instant from, Instant to) {
     return std::chrono::duration_cast<Duration>(to - from);
 }

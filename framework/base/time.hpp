@@ -24,7 +24,10 @@ std::string format_duration(Duration duration);
 // For people: "0.02 s", "12.4 s".
 std::string format_seconds(Duration duration);
 
+// The wall clock.
 std::int64_t epoch_ms();
+// `instant` on the wall clock as that stood at the first call, so a later jump cannot disorder a run's times.
+std::int64_t epoch_ms(Instant instant);
 Duration between(Instant from, Instant to);
 Duration since(Instant from);
 

@@ -1,0 +1,21 @@
+// The commands of `failover`, one file each.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <failover/core/registry.hpp>
+
+namespace failover {
+
+struct Subcommand {
+    CLI::App* parser;  // owned by the application
+    // Called after parsing. Returns the exit status; an InputError makes it 3, any other exception 4.
+    std::function<int()> run;
+};
+
+Subcommand list_command(CLI::App& app);
+
+// Every built-in component.
+Registry built_in_registry();
+
+}  // namespace failover

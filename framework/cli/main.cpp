@@ -1,0 +1,49 @@
+#include <csignal>
+
+#include <failover/base/log.hpp>
+
+#include "commands.hpp"
+
+namespace failover {
+namespace {
+
+constexpr int bad_input_status = 3;
+
+int dispatch(int argc, char** argv) {
+    CLI::App app("Breaks a distributed system on purpose, and checks its data and health.", "failover");
+    app.set_version_flag("--version", "failover " FAILOVER_VERSION);
+    app.require_subcommand(0, 1);
+    const std::vector<Subcommand> commands{
+        list_command(app),
+    };
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : bad_input_status;
+    }
+    for (const Subcommand& command : commands) {
+        if (command.parser->parsed()) {
+            return command.run();
+        }
+    }
+    std::cerr << app.help();
+    return bad_input_status;
+}
+
+}  // namespace
+}  // namespace failover
+
+int main(int argc, char** argv) {
+    using namespace failover;
+    // A peer that hangs up is an error on that connection, not the end of the program.
+    std::signal(SIGPIPE, SIG_IGN);
+    try {
+        return dispatch(argc, argv);
+    } catch (const InputError& error) {
+        log::write(log::Level::error, error.what());
+        return bad_input_status;
+    } catch (const std::exception& error) {
+        log::write(log::Level::error, error.what());
+        return exit_status(Verdict::error);
+    }
+}

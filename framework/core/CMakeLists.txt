@@ -1,0 +1,1 @@
+failover_library(core PUBLIC_HEADERS USES failover_base)

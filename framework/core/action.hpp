@@ -1,0 +1,67 @@
+// One fault or operation, from injection to healing. An Action belongs to one thread.
+#pragma once
+
+#include <memory>
+
+#include <failover/base/proof.hpp>
+#include <failover/core/context.hpp>
+
+namespace failover {
+
+// What healing means.
+enum class ActionClass {
+    held,       // undoing it
+    down,       // starting the service again
+    one_shot,   // nothing
+    operation,  // whatever the action says; the controller runs it, with no lease
+};
+
+std::string_view to_string(ActionClass kind);
+
+// Everything that was decided at injection. What it refers to outlives the Action.
+struct ActionCall {
+    const Context& context;
+    std::string id;  // unique across runs, and a plain name
+    std::string service;
+    Strings nodes;
+    Settings params;
+    Duration timeout;  // for inject(), and again for heal()
+    // The service's present leader, or empty if none appears within `timeout`.
+    std::function<std::string()> leader;
+    // Waits until the whole cluster is healthy. Returns false on time-out or stop.
+    std::function<bool(const std::stop_token&)> await_health;
+};
+
+class Action {
+public:
+    virtual ~Action() = default;
+
+    // For the summary: "isolating", which the campaign follows with the nodes.
+    virtual std::string doing() const = 0;
+    // The nodes on which the service cannot serve while this is in force.
+    virtual Strings out_of_action() const { return {}; }
+
+    // Whether it returns or throws, heal() follows.
+    virtual Proof inject(const std::stop_token& stop) = 0;
+    // Called about once a second while the fault lasts. Throws if the fault has ended by itself.
+    virtual void hold() {}
+    // An exception, or a proof that is not proven, means that something may be left behind.
+    virtual Proof heal() = 0;
+};
+
+struct ActionType {
+    std::string name;
+    std::string help;
+    ActionClass kind = ActionClass::held;
+    bool lasts = true;         // it has a duration
+    bool destructive = false;  // it needs safety.allow
+    bool needs_service = true;
+    bool one_node_at_a_time = false;  // counts as one node against safety.max.nodes
+    std::string default_target = "random";
+    Declarations params;
+    // Why it cannot work on this node, or empty. May itself be empty.
+    std::function<std::string(const Context&, const std::string& node, const std::string& service)> obstacle;
+    std::function<std::unique_ptr<Action>(ActionCall)> make;
+};
+
+}  // namespace failover

@@ -1,0 +1,98 @@
+#include <failover/core/client.hpp>
+
+namespace failover {
+namespace {
+
+[[noreturn]] void not_offered(const std::string& operation) {
+    throw std::logic_error("this system's client does not offer " + operation);
+}
+
+fs::path readable_file(const Settings& settings, std::string_view key) {
+    fs::path file = settings.path(key);
+    if (!file.empty() && !fs::is_regular_file(file)) {
+        settings.reject(key, file.string() + " is not a file");
+    }
+    return file;
+}
+
+}  // namespace
+
+Reply Client::write(const std::string& /*key*/, const std::string& /*value*/) {
+    not_offered("write");
+}
+
+Reply Client::read(const std::string& /*key*/) {
+    not_offered("read");
+}
+
+Reply Client::remove(const std::string& /*key*/) {
+    not_offered("remove");
+}
+
+Reply Client::next() {
+    not_offered("next");
+}
+
+Snapshot Client::read_back(const Strings& keys) {
+    std::map<std::string, std::string> values;
+    for (const std::string& key : keys) {
+        const Reply reply = read(key);
+        if (reply.outcome != Outcome::ok) {
+            return {.error = reply.error};
+        }
+        if (reply.value) {
+            values[key] = *reply.value;
+        }
+    }
+    return {.values = std::move(values)};
+}
+
+void Client::discard(const Strings& keys) {
+    for (const std::string& key : keys) {
+        if (remove(key).outcome != Outcome::ok) {
+            return;
+        }
+    }
+}
+
+Declarations ClientOptions::declarations() {
+    return {
+        {.name = "client.timeout",
+         .type = SettingType::duration,
+         .fallback = "500ms",
+         .help = "How long a client waits for one operation.",
+         .min = 1},
+        {.name = "client.user", .help = "The user that clients log in as."},
+        {.name = "client.password.file",
+         .type = SettingType::secret_path,
+         .help = "A file that holds the clients' password."},
+        {.name = "client.password",
+         .type = SettingType::secret,
+         .help = "The clients' password, written as ${env.NAME}."},
+        {.name = "client.tls",
+         .type = SettingType::boolean,
+         .fallback = "false",
+         .help = "Whether clients use TLS. Any other client.tls key turns it on."},
+        {.name = "client.tls.ca",
+         .type = SettingType::path,
+         .help = "The authority that signed the servers' certificates, if the system does not trust it."},
+        {.name = "client.tls.cert", .type = SettingType::path, .help = "The clients' certificate."},
+        {.name = "client.tls.key", .type = SettingType::secret_path, .help = "Its private key."},
+    };
+}
+
+ClientOptions ClientOptions::from(const Settings& settings) {
+    return {
+        .timeout = settings.duration("client.timeout"),
+        .user = settings.text("client.user"),
+        .password = settings.given("client.password.file")
+                        ? read_secret(settings.path("client.password.file"))
+                        : settings.text("client.password"),
+        .tls = settings.flag("client.tls") || !settings.given_under("client.tls.").empty(),
+        .ca = readable_file(settings, "client.tls.ca"),
+        .cert = readable_file(settings, "client.tls.cert"),
+        .key = readable_file(settings, "client.tls.key"),
+    };
+}
+
+}  // namespace failover

@@ -1,0 +1,44 @@
+// The machines under test, and the road to each one's agent. Once start() has returned, any thread may call
+// the rest.
+#pragma once
+
+#include <failover/base/subprocess.hpp>
+#include <failover/core/topology.hpp>
+
+namespace failover {
+
+class AgentClient;
+
+class Cluster {
+public:
+    virtual ~Cluster() = default;
+
+    virtual const Topology& topology() const = 0;
+
+    // Makes the agents reachable. A lab makes its nodes here.
+    virtual void connect(const std::stop_token& stop) = 0;
+    // Takes the nodes for this campaign alone, until destruction. A lab starts its services here.
+    virtual void start(const std::stop_token& stop) = 0;
+    // Called once, when the cluster is first healthy.
+    virtual void settle() {}
+
+    // Owned by the cluster. Null for a node that has none.
+    virtual AgentClient* agent(const std::string& node) = 0;
+
+    // Called before a service that was down starts again. `leader` names a node, or is empty.
+    virtual void prepare_restart(const std::string& /*service*/, const std::string& /*node*/,
+                                 const std::function<std::string()>& /*leader*/) {}
+
+    // `command`, changed so that it runs with a node's network. Only a lab can do that.
+    virtual std::optional<Command> on_node(const std::string& /*node*/, const Command& /*command*/) const {
+        return std::nullopt;
+    }
+
+    // Undoes every fault on every node. Returns a sentence for each that may remain.
+    virtual Strings heal_all() = 0;
+
+    // A sentence for each service that is not running, with the end of its log where that can be read.
+    virtual Strings stopped_services() = 0;
+};
+
+}  // namespace failover

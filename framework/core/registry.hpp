@@ -1,0 +1,83 @@
+// Every component by name. It is filled by one thread at start-up and only read afterwards.
+#pragma once
+
+#include <failover/base/error.hpp>
+#include <failover/core/action.hpp>
+#include <failover/core/client.hpp>
+#include <failover/core/cluster_checker.hpp>
+#include <failover/core/data_validator.hpp>
+#include <failover/core/external_tool.hpp>
+#include <failover/core/policy.hpp>
+
+namespace failover {
+
+template <typename Interface, typename... Extra>
+struct Component {
+    std::string name;
+    std::string help;
+    Declarations settings;  // several components may declare the same key
+    std::function<std::unique_ptr<Interface>(const Context&, Extra...)> make;
+    // A top-level element that it reads. A tool with one runs whenever the configuration has that element.
+    std::string element;
+    bool always = false;  // a tool that runs without being named
+};
+
+// A kind of distributed system: what `system` names.
+struct System {
+    std::string name;   // "redis"
+    std::string title;  // "Redis", with which the names of its components begin
+    std::string help;
+    std::string service;  // the one that clients talk to
+    Declarations settings;
+    std::string model = "register";        // or "monotonic", if its client offers only `next`
+    std::string promise = "linearizable";  // or "durable": only that acknowledged writes last
+    // A client pinned to `node`, or with an empty name one that finds the leader by itself.
+    std::function<std::unique_ptr<Client>(const Context&, const std::string& node)> client;
+};
+
+template <typename Entry>
+class Catalog {
+public:
+    explicit Catalog(std::string kind) : kind_(std::move(kind)) {}
+
+    void add(Entry entry) {
+        if (find_named(entries_, entry.name) != nullptr) {
+            throw InputError(kind_ + " '" + entry.name + "' is registered twice");
+        }
+        entries_.push_back(std::move(entry));
+    }
+
+    // Throws InputError, with the nearest known name.
+    const Entry& at(std::string_view name) const {
+        const Entry* const entry = find_named(entries_, name);
+        if (entry == nullptr) {
+            throw InputError(unknown_name(kind_, name, names_of(entries_)));
+        }
+        return *entry;
+    }
+
+    const std::vector<Entry>& all() const { return entries_; }
+
+private:
+    std::string kind_;
+    std::vector<Entry> entries_;
+};
+
+struct Registry {
+    Catalog<ActionType> actions{"action type"};
+    Catalog<Component<ActionProvider>> providers{"action provider"};
+    Catalog<Component<Policy, const std::vector<Offer>&, std::uint64_t>> policies{"policy"};  // and a seed
+    Catalog<Component<DataValidator>> validators{"data validator"};
+    Catalog<Component<ClusterChecker>> checkers{"cluster checker"};
+    Catalog<Component<ExternalTool>> tools{"external tool"};
+    Catalog<System> systems{"system"};
+
+    // The keys of clients, budgets and every component, each once.
+    Declarations settings() const;
+};
+
+// The defaults, which do nothing: NullActionProvider, NullDataValidator, NullClusterChecker,
+// NullExternalTool.
+void register_null_components(Registry& registry);
+
+}  // namespace failover
