@@ -1,0 +1,1 @@
+failover_library(volume USES failover_base)
