@@ -1,0 +1,2 @@
+failover_library(agent_client USES failover_protocol)
+target_link_libraries(failover_agent_client PRIVATE CURL::libcurl)

@@ -1,0 +1,1 @@
+failover_library(disk_faults USES failover_host)

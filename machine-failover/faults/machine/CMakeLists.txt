@@ -1,0 +1,1 @@
+failover_library(machine_faults USES failover_host)

@@ -1,0 +1,1 @@
+failover_library(network_faults USES failover_host)

@@ -1,0 +1,9 @@
+#include <failover/process_faults/family.hpp>
+
+namespace failover {
+
+Family process_family() {
+    return {};
+}
+
+}  // namespace failover

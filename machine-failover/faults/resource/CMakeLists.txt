@@ -1,0 +1,1 @@
+failover_library(resource_faults USES failover_host)

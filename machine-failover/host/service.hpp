@@ -1,0 +1,88 @@
+// A <service> of the agent's file. Faults change it only through the methods here, which is what lets several
+// of them overlap and heal in any order. Safe across threads and processes.
+#pragma once
+
+#include <memory>
+
+#include <failover/protocol/messages.hpp>
+
+namespace failover {
+
+class Host;
+class Runner;
+
+using Environment = std::map<std::string, std::string>;
+
+// A sound request that the node's present state rules out. Nothing was changed.
+class Conflict : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+enum class ServiceKind {
+    pidfile,
+    unit,
+    container,  // found by pid.command
+    managed,    // <run> under the agent's own supervisor
+};
+
+enum class Ending {
+    kill,       // SIGKILL; a supervisor may start it again
+    stop,       // cleanly, and SIGKILL after the grace period
+    power_off,  // SIGKILL, and a managed service stays down even if it is supervised
+};
+
+class Service {
+public:
+    Service(const Host& host, Settings attributes, std::unique_ptr<Runner> runner);
+    ~Service();
+
+    const std::string& name() const { return name_; }
+    ServiceKind kind() const;
+    // Those of <service>, with the ones that families add.
+    const Settings& attributes() const { return attributes_; }
+    // Absolute; empty if not declared.
+    fs::path dir() const { return attributes_.path("dir"); }
+    // 0 if not declared.
+    int port() const { return static_cast<int>(attributes_.integer("port")); }
+    bool supervised() const { return attributes_.flag("supervised"); }
+
+    ServiceStatus status() const;
+    // The main process first, then its descendants. Empty if it is not running.
+    Processes processes() const;
+    // The same, for plan(): throws Conflict, with the cause, if it is not running.
+    Processes require_running() const;
+    // For obstacle(): why the agent may not signal it, or empty.
+    std::string signal_obstacle() const;
+    // For obstacle(): why it could not be taken down and brought back, or empty.
+    std::string restart_obstacle() const;
+
+    // Starts it unless it runs. Throws Conflict while a fault holds it down.
+    void start() const;
+
+    // Ends every process, paused or not, and holds the service down for `fault`. Proven once all are gone.
+    Proof take_down(const std::string& fault, Ending ending, Duration grace = 10s) const;
+    // Lifts that hold, if there is one, and starts the service unless another fault holds it down. If it is
+    // supervised, or with `await_supervisor`, this waits for the supervisor to do so.
+    Proof bring_up(const std::string& fault, bool await_supervisor = false) const;
+    // The faults that hold it down.
+    Strings held_down_by() const;
+
+    // Stops every process with SIGSTOP and holds them for `fault`. Proven once every thread has stopped.
+    Proof pause(const std::string& fault) const;
+    // Lifts that hold and resumes those processes that no other fault holds.
+    Proof unpause(const std::string& fault) const;
+    // SIGCONT for those of `processes` that no pause holds, which it returns. A fault that sends SIGSTOP by
+    // itself, such as a throttle, resumes only through this.
+    Processes resume(const Processes& processes) const;
+
+private:
+    Processes resume_unheld(Processes processes, const std::string& except_fault) const;
+
+    const Host& host_;
+    Settings attributes_;
+    std::string name_;
+    std::unique_ptr<Runner> runner_;
+};
+
+}  // namespace failover

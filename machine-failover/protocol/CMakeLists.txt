@@ -1,0 +1,1 @@
+failover_library(protocol USES failover_base)

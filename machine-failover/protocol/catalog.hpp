@@ -1,0 +1,47 @@
+// The fault types that an agent knows. The framework makes its Actions from this list, and the agent checks
+// requests against it. It never changes, so threads may share it.
+#pragma once
+
+#include <failover/base/settings.hpp>
+
+namespace failover {
+
+enum class FaultClass {
+    held,      // lasts until it is undone
+    down,      // healed by starting the service again
+    one_shot,  // over when the request returns
+};
+
+// "held", "down" or "one-shot".
+std::string_view to_string(FaultClass fault_class);
+
+// Whether a request names a service, in the parameter `service`.
+enum class ServiceUse { none, optional, required };
+
+struct FaultType {
+    std::string name;
+    FaultClass fault_class = FaultClass::held;
+    std::string help;
+    bool destructive = false;  // needs consent in safety.allow
+    ServiceUse service = ServiceUse::none;
+    Declarations parameters;  // without `service`
+    std::string family;       // filled in by fault_types()
+};
+
+using FaultTypes = std::vector<FaultType>;
+using FaultParameters = std::map<std::string, std::string>;
+
+const FaultTypes& fault_types();
+// Throws InputError, with the nearest known name.
+const FaultType& fault_type(std::string_view name);
+// A request's parameters, `service` among them. Throws InputError.
+Settings check_parameters(const FaultType& type, const FaultParameters& parameters);
+
+// One file each.
+FaultTypes process_fault_types();
+FaultTypes network_fault_types();
+FaultTypes disk_fault_types();
+FaultTypes resource_fault_types();
+FaultTypes machine_fault_types();
+
+}  // namespace failover

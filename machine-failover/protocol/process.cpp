@@ -1,0 +1,58 @@
+#include <failover/protocol/catalog.hpp>
+
+namespace failover {
+
+FaultTypes process_fault_types() {
+    const Setting supervised{
+        .name = "supervised",
+        .type = SettingType::boolean,
+        .fallback = "false",
+        .help = "Wait for a supervisor to start the service again, instead of starting it."};
+    const Setting grace{.name = "grace",
+                        .type = SettingType::duration,
+                        .fallback = "10s",
+                        .help = "How long the service may take to stop before it is killed.",
+                        .max = 600'000};
+    return {
+        {.name = "KillProcess",
+         .fault_class = FaultClass::down,
+         .help = "Kills a service and its children with SIGKILL.",
+         .service = ServiceUse::required,
+         .parameters = {supervised}},
+        {.name = "StopProcess",
+         .fault_class = FaultClass::down,
+         .help = "Stops a service cleanly, by its stop command or SIGTERM.",
+         .service = ServiceUse::required,
+         .parameters = {grace, supervised}},
+        {.name = "RestartProcess",
+         .fault_class = FaultClass::one_shot,
+         .help = "Ends a service and starts it again at once.",
+         .service = ServiceUse::required,
+         .parameters = {{.name = "mode",
+                         .type = SettingType::choice,
+                         .fallback = "stop",
+                         .help = "Whether the service is stopped cleanly or killed.",
+                         .choices = {"stop", "kill"}},
+                        grace,
+                        supervised}},
+        {.name = "PauseProcess",
+         .help = "Freezes a service and its children with SIGSTOP.",
+         .service = ServiceUse::required},
+        {.name = "CrashLoop",
+         .fault_class = FaultClass::down,
+         .help = "Kills a service again and again, each time soon after it has started.",
+         .service = ServiceUse::required,
+         .parameters = {{.name = "up",
+                         .type = SettingType::duration,
+                         .fallback = "1s",
+                         .help = "How long the service runs before each kill."},
+                        {.name = "down",
+                         .type = SettingType::duration,
+                         .fallback = "200ms",
+                         .help = "How long it stays down after each kill.",
+                         .min = 10},
+                        supervised}},
+    };
+}
+
+}  // namespace failover
