@@ -1,1 +1,4 @@
+pkg_check_modules(netfilter REQUIRED IMPORTED_TARGET libmnl libnftables)
+
 failover_library(network_faults USES failover_host)
+target_link_libraries(failover_network_faults PRIVATE PkgConfig::netfilter)

@@ -1,0 +1,45 @@
+#include <sys/resource.h>
+
+#include <failover/network_faults/queue_fault.hpp>
+#include <failover/network_faults/support.hpp>
+
+namespace failover::network {
+
+std::string QueueFault::obstacle(const Host& /*host*/, const Service* /*service*/) const {
+    return queue_obstacle();
+}
+
+Traffic QueueFault::traffic(const Injection& injection) const {
+    Traffic chosen = read_traffic(injection);
+    chosen.directions = directions_named(stage_ == Stage::copy ? "in" : injection.params().text("direction"));
+    return chosen;
+}
+
+void QueueFault::install(Injection& injection, const Table& table, const Traffic& traffic) const {
+    const std::uint16_t queue = injection.start_helper().at("queue");
+    within_network(injection, [&] {
+        table.create(traffic, stage_, {.percent = percent(injection.params())});
+        table.add_queue(queue);
+    });
+}
+
+void QueueFault::run_helper(Injection& injection, Helper& helper) const {
+    within_network(injection, [&] {
+        // Where it is allowed, this keeps a busy node from adding a delay of its own.
+        setpriority(PRIO_PROCESS, 0, -15);
+        PacketQueue queue(treatment(injection.params()));
+        helper.ready({{"queue", queue.number()}});
+        queue.serve(helper.stop);
+        // The kernel drops what a closed queue holds, so the inflow stops first.
+        if (const Table table = table_of(injection); table.packets_affected()) {
+            table.clear_action();
+        }
+        queue.release_all();
+    });
+}
+
+Random packet_random() {
+    return Random(std::random_device()());
+}
+
+}  // namespace failover::network

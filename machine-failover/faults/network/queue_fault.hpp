@@ -1,0 +1,36 @@
+// A fault whose table hands packets to a helper process. If the helper dies, traffic flows unharmed.
+#pragma once
+
+#include <failover/network_faults/queue.hpp>
+#include <failover/network_faults/table_fault.hpp>
+
+namespace failover::network {
+
+// How much later than it is due a probe may arrive on a busy machine.
+constexpr Duration probe_slack = 1s;
+
+class QueueFault : public TableFault {
+public:
+    explicit QueueFault(Stage stage) : stage_(stage) {}
+
+    std::string obstacle(const Host& host, const Service* service) const final;
+    void run_helper(Injection& injection, Helper& helper) const final;
+
+protected:
+    // Reads `peers`, `ports` and `direction`. A fault that copies packets has no direction but inbound.
+    Traffic traffic(const Injection& injection) const final;
+    void install(Injection& injection, const Table& table, const Traffic& traffic) const final;
+
+    // The share of the packets that go to the helper.
+    virtual double percent(const Settings& params) const { return params.number("percent"); }
+    // Made and used in the helper, in the fault's network namespace.
+    virtual Treatment treatment(const Settings& params) const = 0;
+
+private:
+    Stage stage_;
+};
+
+// Seeded afresh: packets come in no repeatable order, so a fixed seed would repeat nothing.
+Random packet_random();
+
+}  // namespace failover::network

@@ -1,0 +1,207 @@
+#include <cmath>
+#include <mutex>
+
+#include <fmt/format.h>
+#include <netinet/in.h>
+// The kernel's headers must follow glibc's.
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_tables.h>
+#include <linux/netfilter/nf_tables_compat.h>
+#include <linux/netfilter/nfnetlink.h>
+#include <linux/netfilter/xt_NFQUEUE.h>
+#include <nftables/libnftables.h>
+
+#include <failover/base/error.hpp>
+#include <failover/network_faults/netlink.hpp>
+#include <failover/network_faults/packet.hpp>
+#include <failover/network_faults/table.hpp>
+
+namespace failover::network {
+namespace {
+
+constexpr std::string_view table_prefix = "failover_";
+constexpr std::size_t table_token_bytes = 8;
+
+void run_nftables(const std::string& script) {
+    static std::mutex mutex;  // libnftables has global state
+    const std::scoped_lock lock(mutex);
+    const std::unique_ptr<nft_ctx, decltype(&nft_ctx_free)> context(nft_ctx_new(NFT_CTX_DEFAULT),
+                                                                    nft_ctx_free);
+    nft_ctx_buffer_error(context.get());
+    if (nft_run_cmd_from_buffer(context.get(), script.c_str()) != 0) {
+        throw std::runtime_error(fmt::format("nftables: {}", trim(nft_ctx_get_error_buffer(context.get()))));
+    }
+}
+
+// One match for each family that occurs in `addresses`.
+Strings address_matches(const std::vector<Address>& addresses, Direction direction) {
+    std::map<std::string_view, Strings> by_family;
+    for (const Address& address : addresses) {
+        by_family[address.family() == AF_INET ? "ip" : "ip6"].push_back(address.text());
+    }
+    Strings matches;
+    for (const auto& [family, members] : by_family) {
+        matches.push_back(fmt::format("{} {} {{ {} }}", family,
+                                      direction == Direction::in ? "saddr" : "daddr", join(members)));
+    }
+    return matches;
+}
+
+Strings port_matches(std::string_view protocols, const Ports& ports, PortEnd end) {
+    Strings matches;
+    for (const auto& [field, excluded_by] :
+         {std::pair{"sport", PortEnd::destination}, {"dport", PortEnd::source}}) {
+        if (!ports.empty() && end != excluded_by) {
+            matches.push_back(
+                fmt::format("meta l4proto {} th {} {{ {} }}", protocols, field, fmt::join(ports, ", ")));
+        }
+    }
+    return matches;
+}
+
+// What no fault touches: the lifelines, and what they need to keep an address, a neighbour and a path's MTU.
+Strings exempt_matches(const Traffic& traffic, Direction direction, std::uint32_t probe_tag) {
+    const std::string loopback =
+        fmt::format("meta {}iftype loopback", direction == Direction::in ? 'i' : 'o');
+    Strings matches{
+        fmt::format("{} meta l4proto {} @th,{},32 != {}", loopback, probe_protocol,
+                    offsetof(ProbeHeader, tag) * 8, probe_tag),
+        "icmpv6 type packet-too-big",
+        "icmpv6 type 130-137",  // multicast listeners, routers and neighbours
+        "icmpv6 type mld2-listener-report",
+        "icmp type destination-unreachable icmp code frag-needed",
+        "udp sport 67-68 udp dport 67-68",  // DHCP
+        "udp sport 546-547 udp dport 546-547",
+    };
+    if (!traffic.includes_loopback) {
+        matches.push_back(fmt::format("{} meta l4proto != {}", loopback, probe_protocol));
+    }
+    std::ranges::move(port_matches("tcp", traffic.protected_ports, PortEnd::either),
+                      std::back_inserter(matches));
+    std::ranges::move(address_matches(traffic.protected_peers, direction), std::back_inserter(matches));
+    return matches;
+}
+
+Strings hook_rules(const Traffic& traffic, Direction direction, std::uint32_t probe_tag) {
+    Strings rules;
+    for (const std::string& match : exempt_matches(traffic, direction, probe_tag)) {
+        rules.push_back(match + " accept");
+    }
+    const auto or_anything = [](const Strings& matches) { return matches.empty() ? Strings{""} : matches; };
+    const std::string protocols = fmt::format("{{ tcp, udp, {} }}", probe_protocol);
+    for (const std::string& peer : or_anything(address_matches(traffic.peers, direction))) {
+        for (const std::string& port :
+             or_anything(port_matches(protocols, traffic.ports, traffic.port_end))) {
+            rules.push_back(fmt::format("{} {} goto action", peer, port));
+        }
+    }
+    return rules;
+}
+
+}  // namespace
+
+Table Table::with_fresh_name() {
+    return Table(std::string(table_prefix) + random_token(table_token_bytes));
+}
+
+Table::Table(std::string name) : name_(std::move(name)) {
+    if (!name_.starts_with(table_prefix) || name_.size() != table_prefix.size() + 2 * table_token_bytes ||
+        name_.find_first_not_of("0123456789abcdef", table_prefix.size()) != std::string::npos) {
+        throw InputError(fmt::format("'{}' is not the name of a fault's table", name_));
+    }
+}
+
+std::uint32_t Table::probe_tag(Direction direction) const {
+    const auto digits =
+        static_cast<std::uint32_t>(std::stoul(name_.substr(table_prefix.size(), 7), nullptr, 16));
+    return digits << 2 | (direction == Direction::in ? 1 : 2);
+}
+
+std::string Table::action_rules(const TableAction& action) const {
+    Strings rules;
+    if (action.percent < 100) {
+        rules.push_back(
+            fmt::format("numgen random mod 1000000 >= {} accept", std::llround(action.percent * 10'000)));
+    }
+    if (action.verdict == Verdict::reject) {
+        // Refusals must get through, this node's and a peer's alike. A probe has nobody to be told.
+        rules.insert(rules.end(), {"tcp flags & rst != 0 accept", "icmp type destination-unreachable accept",
+                                   "icmpv6 type destination-unreachable accept",
+                                   fmt::format("meta l4proto {} drop", probe_protocol)});
+    }
+    rules.push_back(fmt::format("meta l4proto != {} counter name affected", probe_protocol));
+    if (action.verdict == Verdict::reject) {
+        rules.insert(rules.end(), {"meta l4proto tcp reject with tcp reset", "reject"});
+    } else if (action.verdict == Verdict::drop) {
+        rules.emplace_back("drop");
+    }
+    return fmt::format("table inet {} {{ chain action {{\n{}\n}}\n}}\n", name_, join(rules, "\n"));
+}
+
+void Table::create(const Traffic& traffic, Stage stage, const TableAction& action) const {
+    std::string script = fmt::format("add table inet {0}\nadd counter inet {0} affected\n", name_);
+    script += action_rules(action);
+    for (const Direction direction : traffic.directions) {
+        script += fmt::format(
+            "table inet {0} {{ chain {1}put {{ type filter hook {1}put priority {2};\n{3}\n}}\n}}\n", name_,
+            to_string(direction), static_cast<int>(stage),
+            join(hook_rules(traffic, direction, probe_tag(direction)), "\n"));
+    }
+    run_nftables(script);
+}
+
+void Table::add_action(const TableAction& action) const {
+    run_nftables(action_rules(action));
+}
+
+void Table::clear_action() const {
+    run_nftables(fmt::format("flush chain inet {} action", name_));
+}
+
+// nftables' own `queue` is often left out of a kernel, and its language cannot name an xtables target.
+void Table::add_queue(std::uint16_t number) const {
+    struct alignas(8) {
+        xt_NFQ_info_v3 target;
+        std::uint16_t padding;
+    } const info{{.queuenum = number, .queues_total = 1, .flags = NFQ_FLAG_BYPASS}, 0};
+
+    Netlink netlink(NETLINK_NETFILTER);
+    netlink.add_netfilter(NFNL_SUBSYS_NONE, NFNL_MSG_BATCH_BEGIN, 0, AF_UNSPEC, NFNL_SUBSYS_NFTABLES);
+    nlmsghdr* const rule = netlink.add_netfilter(NFNL_SUBSYS_NFTABLES, NFT_MSG_NEWRULE,
+                                                 NLM_F_CREATE | NLM_F_APPEND, NFPROTO_INET);
+    mnl_attr_put_strz(rule, NFTA_RULE_TABLE, name_.c_str());
+    mnl_attr_put_strz(rule, NFTA_RULE_CHAIN, "action");
+    nlattr* const expressions = mnl_attr_nest_start(rule, NFTA_RULE_EXPRESSIONS);
+    nlattr* const expression = mnl_attr_nest_start(rule, NFTA_LIST_ELEM);
+    mnl_attr_put_strz(rule, NFTA_EXPR_NAME, "target");
+    nlattr* const data = mnl_attr_nest_start(rule, NFTA_EXPR_DATA);
+    mnl_attr_put_strz(rule, NFTA_TARGET_NAME, "NFQUEUE");
+    mnl_attr_put_u32(rule, NFTA_TARGET_REV, htobe32(queue_target_revision));
+    mnl_attr_put(rule, NFTA_TARGET_INFO, sizeof info, &info);
+    for (nlattr* const nest : {data, expression, expressions}) {
+        mnl_attr_nest_end(rule, nest);
+    }
+    netlink.add_netfilter(NFNL_SUBSYS_NONE, NFNL_MSG_BATCH_END, 0, AF_UNSPEC, NFNL_SUBSYS_NFTABLES);
+    throw_if_refused(netlink.request(), "add the NFQUEUE target");
+}
+
+void Table::remove() const {
+    run_nftables(fmt::format("delete table inet {}", name_));
+}
+
+std::optional<std::uint64_t> Table::packets_affected() const {
+    Netlink netlink(NETLINK_NETFILTER);
+    nlmsghdr* const request = netlink.add_netfilter(NFNL_SUBSYS_NFTABLES, NFT_MSG_GETOBJ, 0, NFPROTO_INET);
+    mnl_attr_put_strz(request, NFTA_OBJ_TABLE, name_.c_str());
+    mnl_attr_put_strz(request, NFTA_OBJ_NAME, "affected");
+    mnl_attr_put_u32(request, NFTA_OBJ_TYPE, htobe32(NFT_OBJECT_COUNTER));
+    std::optional<std::uint64_t> packets;
+    const int error = netlink.request([&](const nlmsghdr& answer) {
+        packets =
+            read_big_endian(find_attribute(find_attribute(answer, NFTA_OBJ_DATA), NFTA_COUNTER_PACKETS));
+    });
+    throw_if_refused(error == ENOENT ? 0 : error, "read an nftables counter");
+    return packets;
+}
+
+}  // namespace failover::network

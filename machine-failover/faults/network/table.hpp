@@ -1,0 +1,53 @@
+// One fault's own nftables table. Hook chains choose the packets and pass them to one chain, the action.
+// A Table is only a name: each call acts in the calling thread's network namespace. Thread-safe.
+#pragma once
+
+#include <failover/network_faults/traffic.hpp>
+
+namespace failover::network {
+
+// The hook's priority, which fixes the order in which overlapping faults act.
+enum class Stage {
+    cut = -160,  // before NAT changes a port
+    hold = 400,
+    copy = 410,  // last, and after the host's firewall, because a copy comes back by loopback and skips both
+};
+
+// Of the xtables target NFQUEUE.
+constexpr std::uint32_t queue_target_revision = 3;
+
+enum class Verdict { pass, drop, reject };
+
+struct TableAction {
+    Verdict verdict = Verdict::pass;
+    double percent = 100;  // of the chosen packets, at random
+};
+
+class Table {
+public:
+    static Table with_fresh_name();
+    // Throws InputError unless with_fresh_name() could have made `name`.
+    explicit Table(std::string name);
+
+    const std::string& name() const { return name_; }
+    // What a probe must carry to be treated as traffic in that direction.
+    std::uint32_t probe_tag(Direction direction) const;
+
+    // Each of these is one transaction, and throws std::runtime_error if the kernel refuses it.
+    void create(const Traffic& traffic, Stage stage, const TableAction& action) const;
+    void add_action(const TableAction& action) const;
+    void clear_action() const;
+    // Sends the packets that the action passes to that queue. While nobody reads it, they go on unharmed.
+    void add_queue(std::uint16_t number) const;
+    void remove() const;
+
+    // How many packets have met the action, probes aside. Nothing if the table does not exist.
+    std::optional<std::uint64_t> packets_affected() const;
+
+private:
+    std::string action_rules(const TableAction& action) const;
+
+    std::string name_;
+};
+
+}  // namespace failover::network

@@ -1,0 +1,152 @@
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <failover/network_faults/support.hpp>
+#include <failover/network_faults/table_fault.hpp>
+
+namespace failover::network {
+namespace {
+
+constexpr int record_format = 1;
+
+// With no peers named the rules match any address, so probes use one that can never leave the node.
+std::vector<Address> peers_to_probe(const Traffic& traffic, bool every_peer) {
+    if (traffic.peers.empty()) {
+        return {*Address::parse("127.0.0.1")};
+    }
+    return every_peer ? traffic.peers : std::vector{traffic.peers.front()};
+}
+
+std::uint16_t port_to_probe(const Traffic& traffic) {
+    return traffic.ports.empty() ? 0 : traffic.ports.front();
+}
+
+// When any table leaves the namespace, the kernel empties every packet queue there. So if another fault heals
+// at this moment, held probes are lost, and the measurement is made again.
+Proof observe_undisturbed(const std::function<Proof()>& observe) {
+    Proof proof = observe();
+    for (int repeats = 0; repeats < 2 && !proof.proven && proof.evidence.at("missing") != 0; ++repeats) {
+        proof = observe();
+    }
+    return proof;
+}
+
+Proof remove_and_observe(const Table& table, const Json& record) {
+    Proof proof{.evidence = {{"table", table.name()}}};
+    if (const auto packets = table.packets_affected()) {
+        proof.evidence["packets_affected"] = *packets;
+        table.remove();
+    } else {
+        proof.evidence["table_was_missing"] = true;
+    }
+    proof.proven = !table.packets_affected();
+    for (const Direction direction : {Direction::in, Direction::out}) {
+        const ProbePath path{Address::parse(record.at("probe_peer").get<std::string>()).value(),
+                             record.at("probe_port"), table.probe_tag(direction)};
+        const ProbeResult result = send_probes(path, {.count = 4});
+        proof.evidence["probes_arrived"][to_string(direction)] = result.arrivals.size();
+        // If no probe at all can pass, the table's absence must do, or else this would never count as healed.
+        proof.proven = proof.proven && (result.missing == 0 || !result.control_arrived);
+    }
+    if (!proof.proven) {
+        proof.evidence["reason"] = "the table is still in force";
+    }
+    return proof;
+}
+
+}  // namespace
+
+std::string TableFault::obstacle(const Host& /*host*/, const Service* /*service*/) const {
+    return table_obstacle();
+}
+
+Json TableFault::plan(const Injection& injection) const {
+    const Traffic chosen = traffic(injection);
+    within_network(injection, [&] { refuse_exempt_targets(chosen); });
+    return {{"format", record_format},
+            {"table", Table::with_fresh_name().name()},
+            {"probe_peer", peers_to_probe(chosen, false).front().text()},
+            {"probe_port", port_to_probe(chosen)}};
+}
+
+Proof TableFault::apply(Injection& injection) const {
+    const Table table = table_of(injection);
+    const Traffic chosen = traffic(injection);
+    install(injection, table, chosen);
+
+    Proof whole{.proven = true, .evidence = {{"table", table.name()}}};
+    const auto observe_path = [&](const Address& peer, Direction direction) {
+        const ProbePath path{peer, port_to_probe(chosen), table.probe_tag(direction)};
+        Proof part = observe_undisturbed([&] { return observe(injection.params(), path); });
+        if (!part.proven) {
+            whole.proven = false;
+            whole.evidence["reason"] = part.evidence["reason"];
+            part.evidence.erase("reason");
+        }
+        part.evidence["peer"] = chosen.peers.empty() ? "all" : peer.text();
+        part.evidence["direction"] = to_string(direction);
+        whole.evidence["probes"].push_back(std::move(part.evidence));
+    };
+    within_network(injection, [&] {
+        for (const Address& peer : peers_to_probe(chosen, observes_every_peer())) {
+            for (const Direction direction : chosen.directions) {
+                if (whole.proven) {
+                    observe_path(peer, direction);
+                }
+            }
+        }
+    });
+    return whole;
+}
+
+Proof TableFault::undo(Injection& injection) const {
+    Proof proof{.proven = true, .evidence = {{"namespace_gone", true}}};
+    injection.in_network([&] { proof = remove_and_observe(table_of(injection), injection.record()); });
+    return proof;
+}
+
+Table table_of(const Injection& injection) {
+    return Table(injection.record().at("table").get<std::string>());
+}
+
+void within_network(const Injection& injection, const std::function<void()>& work) {
+    if (!injection.in_network(work)) {
+        throw Conflict("the service's network namespace no longer exists");
+    }
+}
+
+Proof probe_proof(const ProbeResult& result, bool seen, Json evidence, std::string_view otherwise) {
+    evidence["sent"] = result.sent;
+    evidence["missing"] = result.missing;
+    if (!result.control_arrived) {
+        evidence["reason"] =
+            "no probe can pass: the loopback interface is down, lacks this address family or is filtered";
+    } else if (!seen) {
+        evidence["reason"] = otherwise;
+    }
+    return {.proven = seen && result.control_arrived, .evidence = std::move(evidence)};
+}
+
+Proof observe_cut(const ProbePath& path) {
+    const ProbeResult result = send_probes(path, {});
+    return probe_proof(result, result.missing == 1, Json::object(), "a probe got through");
+}
+
+Proof observe_share(const ProbePath& path, double percent, ProbeBurst burst, const std::string& struck,
+                    const std::function<std::size_t(const ProbeResult&)>& count) {
+    // With 25 expected and six standard deviations allowed, a sound fault fails less than once in a million.
+    const double share = percent / 100;
+    const double probes = std::max(100.0, std::ceil(25 / share));
+    const double expected = probes * share;
+    const double allowed = 6 * std::sqrt(expected * (1 - share)) + 3;
+
+    burst.count = static_cast<std::size_t>(probes);
+    const ProbeResult result = send_probes(path, burst);
+    const std::size_t found = count(result);
+    return probe_proof(result, found > 0 && std::abs(static_cast<double>(found) - expected) <= allowed,
+                       {{struck, found}},
+                       fmt::format("{} of {} probes were {}, not about {}%", found, probes, struck, percent));
+}
+
+}  // namespace failover::network
