@@ -59,43 +59,50 @@ Strings port_matches(std::string_view protocols, const Ports& ports, PortEnd end
     return matches;
 }
 
-// What no fault touches: the lifelines, and what they need to keep an address, a neighbour and a path's MTU.
-Strings exempt_matches(const Traffic& traffic, Direction direction, std::uint32_t probe_tag) {
-    const std::string loopback =
-        fmt::format("meta {}iftype loopback", direction == Direction::in ? 'i' : 'o');
-    Strings matches{
-        fmt::format("{} meta l4proto {} @th,{},32 != {}", loopback, probe_protocol,
-                    offsetof(ProbeHeader, tag) * 8, probe_tag),
-        "icmpv6 type packet-too-big",
-        "icmpv6 type 130-137",  // multicast listeners, routers and neighbours
-        "icmpv6 type mld2-listener-report",
-        "icmp type destination-unreachable icmp code frag-needed",
-        "udp sport 67-68 udp dport 67-68",  // DHCP
-        "udp sport 546-547 udp dport 546-547",
-    };
-    if (!traffic.includes_loopback) {
-        matches.push_back(fmt::format("{} meta l4proto != {}", loopback, probe_protocol));
+Strings accepting(Strings matches) {
+    for (std::string& match : matches) {
+        match += " accept";
     }
-    std::ranges::move(port_matches("tcp", traffic.protected_ports, PortEnd::either),
-                      std::back_inserter(matches));
-    std::ranges::move(address_matches(traffic.protected_peers, direction), std::back_inserter(matches));
     return matches;
 }
 
+// The protected ports, and what any link needs to keep its address, its neighbours and its path's MTU.
+Strings lifeline_rules(const Traffic& traffic) {
+    Strings matches = port_matches("tcp", traffic.protected_ports, PortEnd::either);
+    matches.insert(matches.end(), {
+                                      "icmp type destination-unreachable icmp code frag-needed",
+                                      "icmpv6 type packet-too-big",
+                                      "icmpv6 type 130-137",  // multicast listeners, routers and neighbours
+                                      "icmpv6 type mld2-listener-report",
+                                      "udp sport 67-68 udp dport 67-68",  // DHCP
+                                      "udp sport 546-547 udp dport 546-547",
+                                  });
+    return accepting(matches);
+}
+
 Strings hook_rules(const Traffic& traffic, Direction direction, std::uint32_t probe_tag) {
-    Strings rules;
-    for (const std::string& match : exempt_matches(traffic, direction, probe_tag)) {
-        rules.push_back(match + " accept");
+    const std::string loopback =
+        fmt::format("meta {}iftype loopback", direction == Direction::in ? 'i' : 'o');
+    Strings exempt = address_matches(traffic.protected_peers, direction);
+    exempt.push_back(fmt::format("{} meta l4proto {} @th,{},32 != {}", loopback, probe_protocol,
+                                 offsetof(ProbeHeader, tag) * 8, probe_tag));
+    if (!traffic.includes_loopback) {
+        exempt.push_back(fmt::format("{} meta l4proto != {}", loopback, probe_protocol));
     }
+    Strings rules = accepting(exempt);
     const auto or_anything = [](const Strings& matches) { return matches.empty() ? Strings{""} : matches; };
     const std::string protocols = fmt::format("{{ tcp, udp, {} }}", probe_protocol);
     for (const std::string& peer : or_anything(address_matches(traffic.peers, direction))) {
         for (const std::string& port :
              or_anything(port_matches(protocols, traffic.ports, traffic.port_end))) {
-            rules.push_back(fmt::format("{} {} goto action", peer, port));
+            rules.push_back(fmt::format("{} {} goto chosen", peer, port));
         }
     }
     return rules;
+}
+
+std::string chain_script(const std::string& table, std::string_view chain, const Strings& lines) {
+    return fmt::format("table inet {} {{ chain {} {{\n{}\n}}\n}}\n", table, chain, join(lines, "\n"));
 }
 
 }  // namespace
@@ -135,17 +142,19 @@ std::string Table::action_rules(const TableAction& action) const {
     } else if (action.verdict == Verdict::drop) {
         rules.emplace_back("drop");
     }
-    return fmt::format("table inet {} {{ chain action {{\n{}\n}}\n}}\n", name_, join(rules, "\n"));
+    return chain_script(name_, "action", rules);
 }
 
 void Table::create(const Traffic& traffic, Stage stage, const TableAction& action) const {
     std::string script = fmt::format("add table inet {0}\nadd counter inet {0} affected\n", name_);
     script += action_rules(action);
+    script += chain_script(name_, "chosen", {join(lifeline_rules(traffic), "\n"), "goto action"});
     for (const Direction direction : traffic.directions) {
-        script += fmt::format(
-            "table inet {0} {{ chain {1}put {{ type filter hook {1}put priority {2};\n{3}\n}}\n}}\n", name_,
-            to_string(direction), static_cast<int>(stage),
-            join(hook_rules(traffic, direction, probe_tag(direction)), "\n"));
+        const std::string hook = direction == Direction::in ? "input" : "output";
+        script +=
+            chain_script(name_, hook,
+                         {fmt::format("type filter hook {} priority {};", hook, static_cast<int>(stage)),
+                          join(hook_rules(traffic, direction, probe_tag(direction)), "\n")});
     }
     run_nftables(script);
 }

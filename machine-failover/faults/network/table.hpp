@@ -1,5 +1,5 @@
-// One fault's own nftables table. Hook chains choose the packets and pass them to one chain, the action.
-// A Table is only a name: each call acts in the calling thread's network namespace. Thread-safe.
+// One fault's own nftables table. Its hooks choose packets, spare the lifelines and pass the rest to the
+// action. A Table is only a name: each call acts in the calling thread's network namespace. Thread-safe.
 #pragma once
 
 #include <failover/network_faults/traffic.hpp>
