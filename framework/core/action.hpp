@@ -5,6 +5,7 @@
 
 #include <failover/base/proof.hpp>
 #include <failover/core/context.hpp>
+#include <failover/core/task.hpp>
 
 namespace failover {
 
@@ -36,8 +37,8 @@ class Action {
 public:
     virtual ~Action() = default;
 
-    // For the summary: "isolating", which the campaign follows with the nodes.
-    virtual std::string doing() const = 0;
+    // For the summary: "isolating n1 (leader)", where `whom` is "n1 (leader)".
+    virtual std::string doing(const std::string& whom) const = 0;
     // The nodes on which the service cannot serve while this is in force.
     virtual Strings out_of_action() const { return {}; }
 
@@ -59,9 +60,12 @@ struct ActionType {
     bool one_node_at_a_time = false;  // counts as one node against safety.max.nodes
     std::string default_target = "random";
     Declarations params;
-    // Why it cannot work on this node, or empty. May itself be empty.
-    std::function<std::string(const Context&, const std::string& node, const std::string& service)> obstacle;
-    std::function<std::unique_ptr<Action>(ActionCall)> make;
+    // Optional: why the action cannot work on this node, or empty.
+    std::function<std::string(const Context&, const PlannedAction&, const Settings& params,
+                              const std::string& node)>
+        obstacle;
+    // Has no effect by itself: the campaign may make an action and drop it.
+    std::function<std::unique_ptr<Action>(const ActionCall&)> make;
 };
 
 }  // namespace failover

@@ -9,6 +9,18 @@ namespace failover {
 
 class AgentClient;
 
+// A service did not come up. The message's first line says which and why; the rest is the end of its log.
+class ServiceNotReady : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+// A phrase for each fault.
+struct Healing {
+    Strings healed;
+    Strings remaining;  // those that may still be in force
+};
+
 class Cluster {
 public:
     virtual ~Cluster() = default;
@@ -25,7 +37,12 @@ public:
     // Owned by the cluster. Null for a node that has none.
     virtual AgentClient* agent(const std::string& node) = 0;
 
-    // Called before a service that was down starts again. `leader` names a node, or is empty.
+    // Why the node's agent cannot apply this fault type, to `service` if one is named; or empty. It answers
+    // from what the agent said when first asked.
+    virtual std::string obstacle(const std::string& node, const std::string& type,
+                                 const std::string& service) = 0;
+
+    // Called before a service that was down starts again. `leader` gives a node's name, or nothing.
     virtual void prepare_restart(const std::string& /*service*/, const std::string& /*node*/,
                                  const std::function<std::string()>& /*leader*/) {}
 
@@ -34,8 +51,8 @@ public:
         return std::nullopt;
     }
 
-    // Undoes every fault on every node. Returns a sentence for each that may remain.
-    virtual Strings heal_all() = 0;
+    // Undoes every fault on every node.
+    virtual Healing heal_all() = 0;
 
     // A sentence for each service that is not running, with the end of its log where that can be read.
     virtual Strings stopped_services() = 0;

@@ -33,6 +33,7 @@ struct System {
     std::string promise = "linearizable";  // or "durable": only that acknowledged writes last
     // A client pinned to `node`, or with an empty name one that finds the leader by itself.
     std::function<std::unique_ptr<Client>(const Context&, const std::string& node)> client;
+    std::string example;  // the one in conf/examples that `failover init` starts from
 };
 
 template <typename Entry>

@@ -1,0 +1,1 @@
+failover_library(campaign USES failover_core)

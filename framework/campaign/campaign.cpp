@@ -1,0 +1,168 @@
+#include <fmt/core.h>
+
+#include <failover/campaign/campaign.hpp>
+#include <failover/campaign/round.hpp>
+
+namespace failover {
+namespace {
+
+constexpr std::int64_t rounds_rehearsed_without_limit = 10;
+
+}  // namespace
+
+Campaign::Campaign(const Context& context)
+    : context_(context),
+      chosen_(ChosenComponents::from(context)),
+      role_names_(chosen_.checker->make(context)->role_names()) {
+    Strings elements{"cluster", "action", "task"};
+    for (const auto& tool : context.registry.tools.all()) {
+        if (!tool.element.empty()) {
+            elements.push_back(tool.element);
+        }
+    }
+    context.config.allow_elements(elements);
+    chosen_.validator->make(context);
+    bool judged =
+        chosen_.validator->name != "NullDataValidator" || chosen_.checker->name != "NullClusterChecker";
+    for (const auto* tool : chosen_.tools) {
+        tools_.push_back(tool->make(context));
+        judged = judged || tools_.back()->judges();
+    }
+    if (!judged) {
+        standing_ = {Verdict::inconclusive, "nothing-to-judge-with",
+                     "nothing judges this run: set `system`, or name a data.validator or a cluster.checker"};
+    }
+}
+
+void Campaign::abort() {
+    abort_.request_stop();
+    wind_up();
+}
+
+void Campaign::report(const Finding& finding) {
+    context_.events.emit("finding", finding);
+}
+
+void Campaign::check_plans() {
+    planner_.emplace(context_, chosen_, role_names_);
+    if (standing_) {
+        context_.events.note(standing_->message);
+    }
+}
+
+void Campaign::begin(const Task& task, Journal& journal) {
+    journal.planned(task);
+    context_.events.emit("task_planned", {{"task", task.timestamp},
+                                          {"round", ++round_},
+                                          {"rounds", planner_->rounds()},
+                                          {"name", task.name},
+                                          {"actions", task.actions}});
+}
+
+void Campaign::rehearse() {
+    check_plans();
+    Journal journal(context_.run_dir / "tasks.jsonl");
+    while (const std::optional<Task> task = planner_->next()) {
+        begin(*task, journal);
+        if (wind_up_.stop_requested() ||
+            (planner_->rounds() == 0 && round_ == rounds_rehearsed_without_limit)) {
+            context_.events.note("the campaign would go on; set `rounds` to see more");
+            break;
+        }
+    }
+}
+
+bool Campaign::await_start(HealthGate& health) {
+    Health state;
+    try {
+        context_.cluster->start(wind_up_.get_token());
+        state = health.await(context_.settings.duration("start.timeout"), wind_up_.get_token());
+    } catch (const ServiceNotReady& error) {
+        state.problem = error.what();
+    }
+    if (!state.healthy() && !wind_up_.stop_requested()) {
+        Strings lines = split(state.problem, '\n');
+        const std::string message =
+            "the cluster is unhealthy at the start, so nothing was injected: " + lines.at(0);
+        lines.erase(lines.begin());
+        report({Verdict::inconclusive, "unhealthy-at-start", message, {{"lines", lines}}});
+    }
+    return state.healthy();
+}
+
+bool Campaign::await_next_round(HealthGate& health) {
+    if (!sleep_for(context_.settings.duration("task.period"), wind_up_.get_token())) {
+        return false;
+    }
+    const Health state = health.await(context_.settings.duration("recovery.timeout"), wind_up_.get_token());
+    if (!state.healthy() && !wind_up_.stop_requested()) {
+        report({Verdict::fail,
+                "never-recovered",
+                "the cluster is unhealthy between tasks, and did not recover",
+                {{"lines", split(state.problem, '\n')}}});
+    }
+    return state.healthy() && !wind_up_.stop_requested();
+}
+
+void Campaign::keep_watch(Instant began, const std::stop_token& done) {
+    const Duration limit = context_.settings.duration("duration");
+    while (sleep_for(50ms, done)) {
+        if (limit > 0ms && since(began) >= limit) {
+            wind_up();
+        }
+        for (const auto& tool : tools_) {
+            if (const std::optional<Finding> alarm = tool->alarm()) {
+                report(*alarm);
+                abort();
+                return;
+            }
+        }
+    }
+}
+
+void Campaign::run_rounds(const Stage& stage) {
+    const Verdict fatal = context_.settings.text("on.failure") == "stop" ? Verdict::fail : Verdict::error;
+    const auto rounds_left = [&] { return planner_->rounds() == 0 || round_ < planner_->rounds(); };
+    while (const std::optional<Task> task = planner_->next()) {
+        begin(*task, stage.journal);
+        const Judgement judgement = run_round(stage, *task, *chosen_.validator->make(context_), standing_);
+        planner_->learn(judgement);
+        if (judgement.verdict() >= fatal || !rounds_left() || !await_next_round(stage.health)) {
+            return;
+        }
+    }
+}
+
+void Campaign::run() {
+    Cluster& cluster = *context_.cluster;
+    HealthGate health(chosen_.checker->make(context_), cluster, context_.events);
+    if (!await_start(health)) {
+        return;
+    }
+    // Only now, since whether a fault can work may depend on the running service.
+    check_plans();
+    if (!planner_->has_work()) {
+        report(
+            {Verdict::inconclusive, "nothing-to-do",
+             standing_ ? standing_->message : "no action is on offer: see action.provider and the weights"});
+        return;
+    }
+    cluster.settle();
+    Observer observer(chosen_.checker->make(context_), context_.events);
+    observer.fresh(context_.settings.duration("action.timeout"), wind_up_.get_token());
+    Journal journal(context_.run_dir / "tasks.jsonl");
+    for (const auto& tool : tools_) {
+        tool->start();
+    }
+    {
+        const std::jthread watch([this](const std::stop_token& done) { keep_watch(Clock::now(), done); });
+        run_rounds({context_, journal, observer, health, tools_, {wind_up_.get_token(), abort_.get_token()}});
+    }
+    for (const auto& tool : tools_) {
+        const Judgement judgement = tool->finish(abort_.get_token());
+        std::ranges::for_each(judgement.findings, [this](const Finding& finding) { report(finding); });
+        context_.events.emit("figures", {{"figures", judgement.figures}});
+    }
+}
+
+}  // namespace failover

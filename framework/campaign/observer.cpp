@@ -1,0 +1,75 @@
+#include <failover/campaign/observer.hpp>
+
+namespace failover {
+namespace {
+
+constexpr Duration time_between_looks = 100ms;
+constexpr std::size_t leader_changes_kept = 1000;
+
+}  // namespace
+
+Observer::Observer(std::unique_ptr<ClusterChecker> checker, EventSink& events)
+    : checker_(std::move(checker)),
+      events_(events),
+      thread_([this](const std::stop_token& stop) { watch(stop); }) {}
+
+Members Observer::latest() const {
+    const std::scoped_lock lock(mutex_);
+    return members_;
+}
+
+Members Observer::fresh(Duration timeout, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    const std::uint64_t wanted = looks_wanted_ = looks_begun_ + 1;
+    changed_.notify_all();
+    changed_.wait_for(lock, stop, timeout, [&] { return looks_done_ >= wanted; });
+    return members_;
+}
+
+std::optional<Duration> Observer::new_leader_after(Instant from) const {
+    const std::scoped_lock lock(mutex_);
+    const auto change = std::ranges::lower_bound(leader_changes_, from);
+    return change == leader_changes_.end() ? std::nullopt : std::optional(between(from, *change));
+}
+
+void Observer::watch(const std::stop_token& stop) {
+    std::string last_error;
+    std::unique_lock lock(mutex_);
+    while (!stop.stop_requested()) {
+        ++looks_begun_;
+        lock.unlock();
+        Members members;
+        try {
+            members = checker_->members();
+        } catch (const std::exception& error) {
+            if (std::exchange(last_error, error.what()) != error.what()) {
+                events_.note("roles are unknown: " + last_error);
+            }
+        }
+        lock.lock();
+        record(std::move(members));
+        changed_.wait_for(lock, stop, time_between_looks, [&] { return looks_wanted_ > looks_begun_; });
+    }
+}
+
+void Observer::record(Members members) {
+    for (const Member& member : members) {
+        if (contains(member.roles, "leader")) {
+            const std::string before = std::exchange(leaders_[member.service], member.node);
+            if (!before.empty() && before != member.node) {
+                leader_changes_.push_back(Clock::now());
+            }
+        }
+    }
+    while (leader_changes_.size() > leader_changes_kept) {
+        leader_changes_.pop_front();
+    }
+    if (members != members_) {
+        members_ = std::move(members);
+        events_.emit("members", {{"members", members_}});
+    }
+    ++looks_done_;
+    changed_.notify_all();
+}
+
+}  // namespace failover

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include <failover/campaign/action_run.hpp>
+#include <failover/campaign/round.hpp>
+
+namespace failover {
+namespace {
+
+// "isolating n1 (leader), then killing n2 (follower)".
+std::string describe_faults(const Timeline& timeline) {
+    constexpr std::size_t most_described = 4;
+    Strings parts;
+    for (const FaultPeriod& fault : timeline.faults) {
+        parts.push_back(fault.description);
+    }
+    if (parts.size() > most_described) {
+        parts.resize(most_described - 1);
+        parts.push_back(fmt::format("{} more", timeline.faults.size() - parts.size()));
+    }
+    return join(parts, ", then ");
+}
+
+// Healthy, then serving, then healthy still: a returning node may upset a cluster that had just settled.
+Judgement await_recovery(const Stage& stage, DataValidator& validator, Timeline& timeline) {
+    const Duration timeout = stage.context.settings.duration("recovery.timeout");
+    const std::stop_token& stop = stage.stops.abort;
+    const Instant healed = Clock::now();
+    Health health = stage.health.await(timeout, stop);
+    const Instant converged = Clock::now();
+    if (health.healthy()) {
+        stage.context.events.emit(
+            "recovered", {{"task", timeline.task}, {"converge_ms", between(healed, converged).count()}});
+        validator.await_successes(timeout, stop);
+        health = stage.health.await(timeout, stop);
+    }
+    if (stop.stop_requested()) {
+        return {};
+    }
+    if (!health.healthy()) {
+        return {{{Verdict::fail,
+                  "never-recovered",
+                  fmt::format("the cluster never recovered (waited {})", format_duration(timeout)),
+                  {{"lines", split(health.problem, '\n')}}}}};
+    }
+    timeline.recovered = converged;
+    return {.figures = {{"converge_ms", between(healed, converged).count()}}};
+}
+
+Judgement judge_actions(const Stage& stage, const TaskResult& result) {
+    Judgement judgement;
+    for (const ActionResult& action : result.actions) {
+        if (action.finding) {
+            judgement.findings.push_back(*action.finding);
+        }
+    }
+    if (!result.timeline.faults.empty()) {
+        if (const auto delay = stage.observer.new_leader_after(result.timeline.faults.front().began)) {
+            judgement.figures["new_leader_ms"] = delay->count();
+        }
+    }
+    return judgement;
+}
+
+// The clients have to be at work first, or there would be nothing to lose.
+TaskResult act(const Stage& stage, const Task& task, DataValidator& validator, Judgement& judgement) {
+    const Duration timeout = stage.context.settings.duration("action.timeout");
+    if (validator.await_successes(timeout, stage.stops.wind_up)) {
+        return run_actions(stage, task);
+    }
+    if (!stage.stops.wind_up.stop_requested()) {
+        judgement.findings.push_back(
+            {Verdict::inconclusive, "no-evidence",
+             fmt::format("no fault was injected, since too few operations succeeded in {}",
+                         format_duration(timeout))});
+    }
+    return {.timeline = {.task = task.timestamp}};
+}
+
+}  // namespace
+
+Judgement run_round(const Stage& stage, const Task& task, DataValidator& validator,
+                    const std::optional<Finding>& standing) {
+    for (const auto& tool : stage.tools) {
+        tool->task_began(task.timestamp);
+    }
+    validator.start(task.timestamp);
+    Judgement judgement;
+    TaskResult result = act(stage, task, validator, judgement);
+    const bool wound_up = stage.stops.wind_up.stop_requested();
+    const Judgement recovery = await_recovery(stage, validator, result.timeline);
+    validator.stop();
+
+    judgement.add(judge_actions(stage, result));
+    judgement.add(recovery);
+    judgement.add(validator.verdict(result.timeline, stage.stops.abort));
+    for (const auto& tool : stage.tools) {
+        judgement.add(tool->task_ended(result.timeline, stage.stops.abort));
+    }
+    if (standing) {
+        judgement.findings.push_back(*standing);
+    }
+    // A task that the campaign's own end left without evidence says nothing about the cluster.
+    const bool unfinished =
+        stage.stops.abort.stop_requested() ||
+        (wound_up && (result.timeline.faults.empty() || judgement.verdict() != Verdict::pass));
+    const bool cut_short = unfinished && judgement.verdict() < Verdict::fail;
+    if (cut_short) {
+        judgement.findings = {{Verdict::inconclusive, "cut-short", "the campaign ended before the task did"}};
+    }
+
+    Json outcome{{"name", task.name},
+                 {"verdict", to_string(judgement.verdict())},
+                 {"cut_short", cut_short},
+                 {"faults", describe_faults(result.timeline)},
+                 {"findings", judgement.findings},
+                 {"figures", judgement.figures},
+                 {"actions", result.actions}};
+    stage.journal.finished(task.timestamp, outcome);
+    outcome["task"] = task.timestamp;
+    stage.context.events.emit("task_finished", std::move(outcome));
+    return judgement;
+}
+
+}  // namespace failover

@@ -1,0 +1,30 @@
+// How much of a cluster may be faulted at once. Never changes, so threads may share it.
+#pragma once
+
+#include <failover/core/context.hpp>
+
+namespace failover {
+
+// What one action touches.
+struct Reach {
+    std::string service;  // empty: every service on these nodes
+    Strings nodes;
+};
+
+// How many of `service`'s nodes the reaches touch together.
+std::size_t nodes_reached(const Service& service, const std::vector<Reach>& reaches);
+
+class SafetyLimit {
+public:
+    // `context` must outlive this object.
+    explicit SafetyLimit(const Context& context);
+
+    // Why these may not be in force together, or empty.
+    std::string objection(const std::vector<Reach>& reaches) const;
+
+private:
+    const Topology& topology_;
+    std::size_t most_nodes_;  // 0: the default
+};
+
+}  // namespace failover

@@ -1,0 +1,103 @@
+#include <failover/campaign/task_board.hpp>
+
+namespace failover {
+
+TaskBoard::TaskBoard(const Context& context, const Task& task)
+    : topology_(context.topology), limit_(context) {
+    for (const PlannedAction& action : task.actions) {
+        entries_[action.id].until_end = action.until == "end";
+    }
+}
+
+TaskBoard::Wait TaskBoard::state_of(const std::string& moment) const {
+    if (moment == "end") {
+        const bool over = std::ranges::all_of(entries_, [](const auto& pair) {
+            return pair.second.ended || (pair.second.until_end && pair.second.effective);
+        });
+        return over ? Wait::happened : Wait::not_yet;
+    }
+    const Trigger trigger = Trigger::parse(moment);
+    const Entry& entry = entries_.at(trigger.id);
+    if (trigger.end ? entry.succeeded : entry.effective) {
+        return Wait::happened;
+    }
+    return entry.ended ? Wait::never : Wait::not_yet;
+}
+
+TaskBoard::Wait TaskBoard::await(const std::string& moment, Instant deadline, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, stop, deadline, [&] { return state_of(moment) != Wait::not_yet; });
+    return state_of(moment);
+}
+
+std::vector<Reach> TaskBoard::in_force(Reach Entry::* which) const {
+    std::vector<Reach> reaches;
+    for (const auto& [id, entry] : entries_) {
+        if (!entry.ended) {
+            reaches.push_back(entry.*which);
+        }
+    }
+    return reaches;
+}
+
+Scene TaskBoard::scene(Members members) const {
+    const std::scoped_lock lock(mutex_);
+    Scene scene = scene_;
+    scene.members = std::move(members);
+    for (const Reach& reach : in_force(&Entry::out_of_action)) {
+        scene.avoid.insert(scene.avoid.end(), reach.nodes.begin(), reach.nodes.end());
+    }
+    return scene;
+}
+
+std::string TaskBoard::admit(const PlannedAction& action, const Placement& placement, const Reach& reach,
+                             const Reach& out_of_action) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Reach> together = in_force(&Entry::reach);
+    together.push_back(reach);
+    if (std::string objection = limit_.objection(together); !objection.empty()) {
+        return objection;
+    }
+    entries_.at(action.id).reach = reach;
+    entries_.at(action.id).out_of_action = out_of_action;
+    scene_.chosen[action.id] = placement.nodes;
+    for (std::size_t index = 0; index < std::min(action.recorded_nodes.size(), placement.nodes.size());
+         ++index) {
+        scene_.stand_ins[action.recorded_nodes[index]] = placement.nodes[index];
+    }
+    track_majority();
+    return {};
+}
+
+void TaskBoard::took_effect(const std::string& id) {
+    const std::scoped_lock lock(mutex_);
+    entries_.at(id).effective = true;
+    changed_.notify_all();
+}
+
+void TaskBoard::ended(const std::string& id, bool succeeded) {
+    const std::scoped_lock lock(mutex_);
+    entries_.at(id).ended = true;
+    entries_.at(id).succeeded = succeeded;
+    track_majority();
+    changed_.notify_all();
+}
+
+void TaskBoard::track_majority() {
+    const std::vector<Reach> down = in_force(&Entry::out_of_action);
+    const bool is_down = std::ranges::any_of(topology_.services, [&](const Service& service) {
+        return nodes_reached(service, down) >= majority_of(service.nodes.size());
+    });
+    if (is_down && !majority_down_since_) {
+        majority_down_since_ = Clock::now();
+    } else if (!is_down && majority_down_since_) {
+        majority_down_.push_back({*std::exchange(majority_down_since_, std::nullopt), Clock::now()});
+    }
+}
+
+std::vector<Period> TaskBoard::majority_down() const {
+    const std::scoped_lock lock(mutex_);
+    return majority_down_;
+}
+
+}  // namespace failover

@@ -1,0 +1,59 @@
+// What the actions of one running task know of each other. Thread-safe.
+#pragma once
+
+#include <condition_variable>
+
+#include <failover/campaign/safety.hpp>
+#include <failover/campaign/selector.hpp>
+#include <failover/core/timeline.hpp>
+
+namespace failover {
+
+class TaskBoard {
+public:
+    // What is given must outlive this object.
+    TaskBoard(const Context& context, const Task& task);
+
+    enum class Wait { happened, never, not_yet };
+
+    // Waits for "ID", "ID.end" or "end". `never`: that action failed or was skipped. `not_yet`: the deadline
+    // passed or a stop was requested.
+    Wait await(const std::string& moment, Instant deadline, const std::stop_token& stop);
+
+    Scene scene(Members members) const;
+
+    // Records where an action lands, unless the safety limit objects; then it returns the objection.
+    std::string admit(const PlannedAction& action, const Placement& placement, const Reach& reach,
+                      const Reach& out_of_action);
+    void took_effect(const std::string& id);
+    // Called once for every action, whether it ran or not.
+    void ended(const std::string& id, bool succeeded);
+
+    // Once every action has ended.
+    std::vector<Period> majority_down() const;
+
+private:
+    struct Entry {
+        bool until_end = false;
+        bool effective = false;
+        bool ended = false;
+        bool succeeded = false;
+        Reach reach;
+        Reach out_of_action;
+    };
+
+    Wait state_of(const std::string& moment) const;
+    std::vector<Reach> in_force(Reach Entry::* which) const;
+    void track_majority();
+
+    const Topology& topology_;
+    SafetyLimit limit_;
+    mutable std::mutex mutex_;
+    std::condition_variable_any changed_;
+    std::map<std::string, Entry> entries_;
+    Scene scene_;
+    std::optional<Instant> majority_down_since_;
+    std::vector<Period> majority_down_;
+};
+
+}  // namespace failover

@@ -1,0 +1,96 @@
+#include <sstream>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <failover/base/error.hpp>
+#include <failover/base/settings.hpp>
+#include <failover/core/journal.hpp>
+
+namespace failover {
+namespace {
+
+constexpr std::size_t largest_journal = std::size_t{1} << 30;
+
+void add_record(std::vector<RecordedTask>& tasks, const Json& record) {
+    const std::string event = record.at("event");
+    const std::int64_t timestamp = record.at("timestamp");
+    if (event == "planned") {
+        if (const int format = record.value("format", journal_format); format > journal_format) {
+            throw InputError(fmt::format("format {} needs a later version of failover", format));
+        }
+        tasks.push_back({{timestamp, record.value("name", ""), record.at("actions")}});
+    } else if (tasks.empty() || tasks.back().task.timestamp != timestamp) {
+        throw InputError(fmt::format("task {} is not the one that was last planned", timestamp));
+    } else if (event == "injecting") {
+        const Placement placement{record.at("id"), record.at("nodes"), record.at("roles")};
+        if (placement.nodes.size() != placement.roles.size()) {
+            throw InputError("nodes and roles differ in number");
+        }
+        tasks.back().placements.push_back(placement);
+    } else if (event == "finished") {
+        tasks.back().verdict = record.at("verdict");
+    }
+}
+
+}  // namespace
+
+Journal::Journal(const fs::path& file) : file_(open_file(file, O_WRONLY | O_CREAT | O_APPEND)) {
+    // Without this a crash could lose the file's name, and with it every synced record.
+    check_errno(fsync(open_file(fs::absolute(file).parent_path(), O_RDONLY).get()), "sync the run directory");
+}
+
+void Journal::planned(const Task& task) {
+    append("planned", task.timestamp,
+           {{"format", journal_format}, {"name", task.name}, {"actions", task.actions}});
+}
+
+void Journal::injecting(std::int64_t task, const PlannedAction& action, const Placement& placement,
+                        Duration offset) {
+    append("injecting", task,
+           {{"id", action.id},
+            {"type", action.type},
+            {"target", action.target},
+            {"nodes", placement.nodes},
+            {"roles", placement.roles},
+            {"offset_ms", offset.count()}});
+}
+
+void Journal::finished(std::int64_t task, Json outcome) {
+    append("finished", task, std::move(outcome));
+}
+
+void Journal::append(std::string_view event, std::int64_t task, Json fields) {
+    fields["event"] = event;
+    fields["timestamp"] = task;
+    try {
+        const std::scoped_lock lock(mutex_);
+        write_all(file_.get(), to_text(fields) + '\n');
+        check_errno(fdatasync(file_.get()), "sync");
+    } catch (const std::system_error& error) {
+        throw std::system_error(error.code(), "cannot write tasks.jsonl");
+    }
+}
+
+std::vector<RecordedTask> read_journal(const fs::path& file) {
+    std::istringstream lines(read_file(file, largest_journal));
+    std::vector<RecordedTask> tasks;
+    Origin origin{file};
+    for (std::string line; std::getline(lines, line);) {
+        ++origin.line;
+        if (trim(line).empty() || (lines.eof() && !tasks.empty() && !Json::accept(line))) {
+            continue;
+        }
+        try {
+            add_record(tasks, parse_json(line, "this line"));
+        } catch (const InputError& error) {
+            origin.reject(error.what());
+        } catch (const Json::exception& error) {
+            origin.reject(fmt::format("not a task record: {}", error.what()));
+        }
+    }
+    return tasks;
+}
+
+}  // namespace failover
