@@ -1,0 +1,1 @@
+failover_library(hosts USES failover_core failover_agent_client)

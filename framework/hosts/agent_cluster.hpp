@@ -1,0 +1,39 @@
+// The part of a Cluster that only needs its agents. See Cluster for threading.
+#pragma once
+
+#include <mutex>
+
+#include <failover/agent_client/client.hpp>
+#include <failover/core/cluster.hpp>
+
+namespace failover {
+
+// The machine-failover that belongs with this program. Throws InputError if it is missing.
+fs::path agent_program();
+
+class AgentCluster : public Cluster {
+public:
+    const Topology& topology() const override { return topology_; }
+    AgentClient* agent(const std::string& node) override;
+    std::string obstacle(const std::string& node, const std::string& type,
+                         const std::string& service) override;
+    Healing heal_all() override;
+    Strings stopped_services() override;
+
+protected:
+    using Agents = std::map<std::string, std::unique_ptr<AgentClient>>;  // by node
+
+    explicit AgentCluster(Topology topology) : topology_(std::move(topology)) {}
+
+    Agents& agents() { return agents_; }
+    // "redis on n1 exited with status 1", followed by the end of its log where that can be read.
+    virtual std::string describe_stop(const std::string& node, const ServiceStatus& service) const;
+
+private:
+    Topology topology_;
+    Agents agents_;
+    std::mutex mutex_;
+    std::map<std::string, AgentStatus> first_status_;  // by node
+};
+
+}  // namespace failover

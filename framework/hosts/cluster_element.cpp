@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include <failover/base/error.hpp>
+#include <failover/hosts/cluster_element.hpp>
+
+namespace failover {
+
+const Element& cluster_element(const Config& config) {
+    const Element* found = nullptr;
+    for (const Element& element : config.elements()) {
+        if (element.name == "cluster" && std::exchange(found, &element) != nullptr) {
+            element.origin.reject("a second <cluster>; there can be only one");
+        }
+    }
+    if (found == nullptr) {
+        Origin{config.file(), 1}.reject("there is no <cluster>; `failover init` writes a file to start from");
+    }
+    found->allow_children({"node", "service"});
+    return *found;
+}
+
+Settings cluster_attributes(const Config& config) {
+    return config.attributes(cluster_element(config), {{"lab", SettingType::boolean, "false"}, {"gateway"}});
+}
+
+Declarations common_node_attributes() {
+    return {{.name = "name", .type = SettingType::name, .required = true},
+            {"faults", SettingType::boolean, "true"}};
+}
+
+Declarations common_service_attributes() {
+    return {{.name = "name", .type = SettingType::name, .required = true},
+            {"nodes", SettingType::list},
+            {.name = "port", .type = SettingType::integer, .min = 1, .max = 65535}};
+}
+
+void add_node(Topology& topology, Node node, const Origin& origin) {
+    if (!is_plain_name(node.name) ||
+        contains(Strings{"all", "random", "minority", "majority", "leader", "node"}, node.name)) {
+        origin.reject(fmt::format("'{}' cannot be a node's name", node.name));
+    }
+    if (find_named(topology.nodes, node.name) != nullptr) {
+        origin.reject(fmt::format("two nodes are called {}", node.name));
+    }
+    topology.nodes.push_back(std::move(node));
+}
+
+void add_service(Topology& topology, const Settings& attributes, const Origin& origin) {
+    const Strings known = names_of(topology.nodes);
+    Service service{attributes.text("name"), attributes.given("nodes") ? attributes.list("nodes") : known,
+                    static_cast<int>(attributes.integer("port"))};
+    if (find_named(topology.services, service.name) != nullptr) {
+        origin.reject(fmt::format("two services are called {}", service.name));
+    }
+    if (service.nodes.empty()) {
+        origin.reject(fmt::format("service {} has no nodes", service.name));
+    }
+    for (const std::string& node : service.nodes) {
+        if (!contains(known, node)) {
+            origin.reject(unknown_name("node", node, known));
+        }
+        if (std::ranges::count(service.nodes, node) > 1) {
+            origin.reject(fmt::format("service {} lists node {} twice", service.name, node));
+        }
+    }
+    topology.services.push_back(std::move(service));
+}
+
+}  // namespace failover

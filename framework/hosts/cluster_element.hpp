@@ -1,0 +1,22 @@
+// What <cluster> means both in a lab and on real hosts.
+#pragma once
+
+#include <failover/base/config.hpp>
+#include <failover/core/topology.hpp>
+
+namespace failover {
+
+// The configuration's one <cluster>. Throws InputError.
+const Element& cluster_element(const Config& config);
+// Its attributes, `lab` and `gateway`.
+Settings cluster_attributes(const Config& config);
+
+// `name` and `faults`; `name`, `nodes` and `port`.
+Declarations common_node_attributes();
+Declarations common_service_attributes();
+
+// Each throws InputError, blaming `origin`, if the name is taken or a node is unknown.
+void add_node(Topology& topology, Node node, const Origin& origin);
+void add_service(Topology& topology, const Settings& attributes, const Origin& origin);
+
+}  // namespace failover

@@ -1,0 +1,1 @@
+failover_library(lab USES failover_hosts)

@@ -1,0 +1,220 @@
+#include <cstring>
+#include <set>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include <failover/hosts/cluster_element.hpp>
+#include <failover/lab/blueprint.hpp>
+#include <failover/lab/network.hpp>
+#include <failover/lab/sandbox.hpp>
+
+namespace failover {
+namespace {
+
+Settings lab_service_attributes(const Config& config, const Element& service) {
+    return config.attributes(service,
+                             common_service_attributes() + Declarations{
+                                                               {"needs", SettingType::list},
+                                                               {"ordered", SettingType::boolean, "false"},
+                                                               {"boot", SettingType::boolean, "true"},
+                                                               {"supervised", SettingType::boolean, "false"},
+                                                           });
+}
+
+// Those that a <node> declares, and those that only a service names; n2 comes before n10.
+void add_lab_nodes(Topology& topology, const Config& config, const Element& cluster) {
+    for (const Element& element : cluster.children) {
+        if (element.name == "node") {
+            element.allow_children({});
+            const Settings node = config.attributes(element, common_node_attributes());
+            add_node(topology, {.name = node.text("name"), .faults = node.flag("faults")}, element.origin);
+        }
+    }
+    for (const Element& element : cluster.children) {
+        const Strings named =
+            element.name == "service" ? lab_service_attributes(config, element).list("nodes") : Strings();
+        for (const std::string& name : named) {
+            if (find_named(topology.nodes, name) == nullptr) {
+                add_node(topology, {name}, element.origin);
+            }
+            if (topology.nodes.size() > most_lab_nodes) {
+                break;
+            }
+        }
+    }
+    if (topology.nodes.empty() || topology.nodes.size() > most_lab_nodes) {
+        cluster.origin.reject(fmt::format("a lab has from 1 to {} nodes", most_lab_nodes));
+    }
+    std::ranges::sort(topology.nodes, [](const Node& left, const Node& right) {
+        return strverscmp(left.name.c_str(), right.name.c_str()) < 0;
+    });
+    for (std::size_t index = 0; index < topology.nodes.size(); ++index) {
+        topology.nodes[index].address = lab_address(index + 1);
+    }
+}
+
+Instance blank_instance(const Topology& topology, const Service& service, const std::string& node_name) {
+    const Node& node = topology.node(node_name);
+    Instance instance{service.name, node.name, volume_of(node.name) / service.name};
+    instance.variables = {{"node.name", node.name},
+                          {"node.index", std::to_string(&node - topology.nodes.data() + 1)},
+                          {"node.address", node.address},
+                          {"service.name", service.name},
+                          {"service.port", std::to_string(service.port)},
+                          {"service.dir", instance.dir}};
+    for (const Node& other : topology.nodes) {
+        instance.variables[other.name + ".address"] = other.address;
+    }
+    return instance;
+}
+
+// Whether `part` is for this instance. A part that lists nodes takes the place of one that does not.
+bool applies(const Settings& attributes, const Element& part, const Service& service,
+             const std::string& node) {
+    const Strings nodes = attributes.list("nodes");
+    for (const std::string& listed : nodes) {
+        if (!contains(service.nodes, listed)) {
+            part.origin.reject(unknown_name("node", listed, service.nodes));
+        }
+    }
+    return nodes.empty() || contains(nodes, node);
+}
+
+std::string file_path(const Settings& attributes, const Element& part) {
+    const fs::path path = fs::path(attributes.text("path")).lexically_normal();
+    if (path.is_absolute() || *path.begin() == ".." || !path.has_filename() || path == ".") {
+        part.origin.reject(
+            fmt::format("path '{}' is not a file below the service's directory", path.string()));
+    }
+    return path;
+}
+
+void fill_instance(Instance& instance, const Config& config, const Element& element, const Service& service) {
+    std::map<std::string, bool> settled;  // <start> and each file so far: whether it listed this node
+    for (const Element& part : element.children) {
+        part.allow_children({});
+        Declarations declared{{"nodes", SettingType::list}};
+        if (part.name == "file") {
+            declared.push_back({.name = "path", .required = true});
+        }
+        const Settings attributes = config.attributes(part, declared, instance.variables);
+        if (!applies(attributes, part, service, instance.node)) {
+            continue;
+        }
+        if (part.name == "rejoin") {
+            Variables with_leader = instance.variables;
+            with_leader.insert({{"leader.name", ""}, {"leader.address", ""}});
+            config.expand(part.text, part.origin, with_leader);
+            instance.rejoin.push_back(part);
+            continue;
+        }
+        const std::string text = config.expand(unindented(part.text), part.origin, instance.variables);
+        if (part.name == "init" || part.name == "ready") {
+            (part.name == "init" ? instance.init : instance.ready).push_back(text);
+            continue;
+        }
+        const std::string path = part.name == "file" ? file_path(attributes, part) : "";
+        const auto [earlier, first] = settled.emplace(path, attributes.given("nodes"));
+        if (!first && earlier->second == attributes.given("nodes")) {
+            part.origin.reject(fmt::format("node {} has this <{}> twice", instance.node, part.name));
+        }
+        if (first || attributes.given("nodes")) {
+            earlier->second = attributes.given("nodes");
+            (path.empty() ? instance.start : instance.files[path]) = text;
+        }
+    }
+    if (instance.start.empty()) {
+        element.origin.reject(
+            fmt::format("service {} has no <start> for node {}", service.name, instance.node));
+    }
+}
+
+ServiceBlueprint read_service(Topology& topology, const Config& config, const Element& element) {
+    element.allow_children({"file", "init", "start", "ready", "rejoin"});
+    const Settings attributes = lab_service_attributes(config, element);
+    add_service(topology, attributes, element.origin);
+    const Service& service = topology.services.back();
+    for (const Service& other : topology.services) {
+        const auto shared = std::ranges::find_first_of(service.nodes, other.nodes);
+        if (&other != &service && service.port != 0 && other.port == service.port &&
+            shared != service.nodes.end()) {
+            element.origin.reject(
+                fmt::format("port {} on {} is already in use by {}", service.port, *shared, other.name));
+        }
+    }
+    ServiceBlueprint blueprint{.name = service.name,
+                               .port = service.port,
+                               .needs = attributes.list("needs"),
+                               .ordered = attributes.flag("ordered"),
+                               .boot = attributes.flag("boot"),
+                               .supervised = attributes.flag("supervised"),
+                               .origin = element.origin};
+    for (const std::string& node : service.nodes) {
+        fill_instance(blueprint.instances.emplace_back(blank_instance(topology, service, node)), config,
+                      element, service);
+    }
+    return blueprint;
+}
+
+void order_by_needs(std::vector<ServiceBlueprint>& services) {
+    const Strings names = names_of(services);
+    std::set<std::string> placed;
+    for (auto next = services.begin(); next != services.end(); ++next) {
+        const auto free = std::find_if(next, services.end(), [&](const ServiceBlueprint& service) {
+            return std::ranges::all_of(service.needs, [&](const std::string& need) {
+                if (!contains(names, need)) {
+                    service.origin.reject(unknown_name("service", need, names));
+                }
+                return placed.contains(need);
+            });
+        });
+        if (free == services.end()) {
+            next->origin.reject("services need each other in a circle");
+        }
+        std::rotate(next, free, free + 1);
+        placed.insert(next->name);
+    }
+}
+
+}  // namespace
+
+fs::path volume_of(const std::string& node) {
+    return lab_root / "nodes" / node;
+}
+
+std::string unindented(std::string_view text) {
+    Strings lines;
+    std::size_t indent = std::string::npos;
+    std::istringstream stream{std::string(text)};
+    for (std::string line; std::getline(stream, line);) {
+        // Text that follows the opening tag directly says nothing about indentation.
+        indent = lines.empty() ? indent : std::min(indent, line.find_first_not_of(" \t"));
+        lines.push_back(lines.empty() ? std::string(trim(line)) : line);
+    }
+    std::string result;
+    for (const std::string& line : lines) {
+        result += line.substr(std::min({indent, line.find_first_not_of(" \t"), line.size()})) + '\n';
+    }
+    result.erase(0, result.find_first_not_of('\n'));
+    result.erase(result.find_last_not_of(" \t\n") + 1);
+    return result.empty() ? result : result + '\n';
+}
+
+Blueprint Blueprint::read(const Config& config) {
+    const Element& cluster = cluster_element(config);
+    if (cluster_attributes(config).given("gateway")) {
+        cluster.origin.reject("a lab has no gateway");
+    }
+    Blueprint blueprint{.topology = {.name = "lab", .lab = true}};
+    add_lab_nodes(blueprint.topology, config, cluster);
+    for (const Element& element : cluster.children) {
+        if (element.name == "service") {
+            blueprint.services.push_back(read_service(blueprint.topology, config, element));
+        }
+    }
+    order_by_needs(blueprint.services);
+    return blueprint;
+}
+
+}  // namespace failover

@@ -1,0 +1,232 @@
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <failover/base/error.hpp>
+#include <failover/base/parallel.hpp>
+#include <failover/base/privileges.hpp>
+#include <failover/base/random.hpp>
+#include <failover/lab/agent_file.hpp>
+#include <failover/lab/lab.hpp>
+
+namespace failover {
+namespace {
+
+constexpr int command_not_found = 127;
+constexpr int log_lines_shown = 15;
+const std::string agent_log_name = "machine-failover";
+
+bool accepts_connections(const std::string& address, int port) {
+    sockaddr_in peer{.sin_family = AF_INET, .sin_port = htons(port)};
+    inet_pton(AF_INET, address.c_str(), &peer.sin_addr);
+    const Descriptor probe(check_errno(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
+    const timeval patience{.tv_sec = 1};
+    setsockopt(probe.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    return connect(probe.get(), reinterpret_cast<const sockaddr*>(&peer), sizeof peer) == 0;
+}
+
+void write_instance_files(const Instance& instance) {
+    fs::create_directory(instance.dir);
+    give_to_unprivileged(instance.dir);
+    for (const auto& [path, content] : instance.files) {
+        fs::create_directories((instance.dir / path).parent_path());
+        write_file(instance.dir / path, content, content.starts_with("#!") ? 0755 : 0644);
+    }
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(instance.dir)) {
+        give_to_unprivileged(entry);
+    }
+}
+
+// A program that is not installed is the configuration's fault, and anything else the service's.
+[[noreturn]] void fail_to_start(std::optional<int> status, const std::string& message) {
+    if (status == command_not_found) {
+        throw InputError("a program is missing (for an example, `./dev setup` installs it): " + message);
+    }
+    throw ServiceNotReady(message);
+}
+
+}  // namespace
+
+Declarations Lab::settings() {
+    return {{"lab.volume.size",
+             SettingType::bytes,
+             "512m",
+             "The size of each lab node's volume. What is written to it is held in memory.",
+             {},
+             16 << 20}};
+}
+
+Lab::Lab(Blueprint blueprint, const Config& config, const Settings& settings, fs::path run_dir)
+    : AgentCluster(blueprint.topology),
+      blueprint_(std::move(blueprint)),
+      config_(config),
+      settings_(settings),
+      run_dir_(std::move(run_dir)) {}
+
+std::optional<Command> Lab::on_node(const std::string& node, const Command& command) const {
+    return network_->on_node(node, command);
+}
+
+std::string Lab::with_log(const std::string& message, const std::string& node,
+                          const std::string& service) const {
+    const std::string tail(trim(tail_file(service_log(run_dir_, node, service), log_lines_shown)));
+    return tail.empty() ? message + "; its log is empty"
+                        : fmt::format("{}; its log ends:\n{}", message, tail);
+}
+
+std::string Lab::describe_stop(const std::string& node, const ServiceStatus& service) const {
+    return with_log(AgentCluster::describe_stop(node, service), node, service.name);
+}
+
+void Lab::connect(const std::stop_token& stop) {
+    network_.emplace(topology().nodes);
+    const std::string token = random_token();
+    for (const Node& node : topology().nodes) {
+        const fs::path log = service_log(run_dir_, node.name, agent_log_name);
+        fs::create_directories(log.parent_path());
+        const Descriptor output = open_file(log, O_WRONLY | O_CREAT | O_APPEND);
+        const fs::path file =
+            write_agent_file(blueprint_, node, token, settings_.text("lab.volume.size"), run_dir_);
+        const Command serve{.argv = {agent_program(), "serve", "--config", file},
+                            .output = output.get(),
+                            .errors = output.get()};
+        agent_processes_.emplace(node.name, network_->on_node(node.name, serve));
+        agents()[node.name] = std::make_unique<AgentClient>(AgentEndpoint{
+            .url = fmt::format("http://{}:{}", node.address, default_agent_port), .token = token});
+    }
+    for (auto& [node, process] : agent_processes_) {
+        await_agent(node, process, stop);
+    }
+}
+
+void Lab::await_agent(const std::string& node, Subprocess& process, const std::stop_token& stop) {
+    const auto settled = [&] {
+        return process.wait(0ms) || accepts_connections(topology().node(node).address, default_agent_port);
+    };
+    const bool in_time = wait_for(settled, 1min, stop);
+    throw_if_stopped(stop);
+    if (!in_time || process.wait(0ms)) {
+        throw std::runtime_error(
+            with_log(fmt::format("the agent on {} did not start", node), node, agent_log_name));
+    }
+}
+
+CommandResult Lab::run_in(const Instance& instance, const std::string& script,
+                          const std::stop_token& stop) const {
+    Command command = shell_command(script);
+    command.directory = instance.dir;
+    command.unprivileged = true;
+    CommandResult result = run_command(network_->on_node(instance.node, std::move(command)),
+                                       settings_.duration("start.timeout"), stop);
+    throw_if_stopped(stop);
+    return result;
+}
+
+void Lab::launch(const Instance& instance, const std::stop_token& stop) {
+    write_instance_files(instance);
+    for (const std::string& script : instance.init) {
+        if (const CommandResult result = run_in(instance, script, stop); !result.ok()) {
+            fail_to_start(result.status, fmt::format("<init> of {} on {} {}", instance.service, instance.node,
+                                                     result.describe()));
+        }
+    }
+    try {
+        agent(instance.node)->start_service(instance.service, {.stop = stop});
+    } catch (const AgentError&) {
+        throw_if_stopped(stop);
+        // If the service ended at once, its status and log say more than the agent's answer.
+        const AgentStatus status = agent(instance.node)->status();
+        if (!find_named(status.services, instance.service)->exit_status) {
+            throw;
+        }
+    }
+}
+
+std::string Lab::why_not_ready(const ServiceBlueprint& service, const Instance& instance,
+                               const std::stop_token& stop) {
+    const AgentStatus status = agent(instance.node)->status();
+    const ServiceStatus& process = *find_named(status.services, service.name);
+    if (!process.running && process.exit_status) {
+        fail_to_start(process.exit_status, describe_stop(instance.node, process));
+    }
+    for (const std::string& script : instance.ready) {
+        const CommandResult result = run_in(instance, script, stop);
+        if (result.status == command_not_found) {
+            fail_to_start(result.status, fmt::format("<ready> of {} {}", service.name, result.describe()));
+        }
+        if (!result.ok()) {
+            return "<ready> " + result.describe();
+        }
+    }
+    const bool awaits_port = instance.ready.empty() && service.port != 0 &&
+                             !accepts_connections(topology().node(instance.node).address, service.port);
+    return awaits_port ? fmt::format("nothing listens on {}:{}", instance.node, service.port) : "";
+}
+
+void Lab::await_ready(const ServiceBlueprint& service, std::span<const Instance> instances,
+                      const std::stop_token& stop) {
+    // All in one loop, since a node that waits for its peers would hide the peer that has exited.
+    std::map<std::string, std::string> hindrances;
+    for (const Instance& instance : instances) {
+        hindrances[instance.node];
+    }
+    const auto all_ready = [&] {
+        for (const Instance& instance : instances) {
+            if (hindrances.contains(instance.node) &&
+                (hindrances[instance.node] = why_not_ready(service, instance, stop)).empty()) {
+                hindrances.erase(instance.node);
+            }
+        }
+        return hindrances.empty();
+    };
+    const Duration timeout = settings_.duration("start.timeout");
+    if (!wait_for(all_ready, timeout, stop, 50ms)) {
+        throw_if_stopped(stop);
+        const auto& [node, hindrance] = *hindrances.begin();
+        throw ServiceNotReady(with_log(fmt::format("{} on {} did not come up in {} ({})", service.name, node,
+                                                   format_duration(timeout), hindrance),
+                                       node, service.name));
+    }
+}
+
+void Lab::start(const std::stop_token& stop) {
+    for (const ServiceBlueprint& service : blueprint_.services) {
+        const std::size_t at_once = service.ordered ? 1 : service.instances.size();
+        for (std::size_t first = 0; first < service.instances.size(); first += at_once) {
+            const std::span batch = std::span(service.instances).subspan(first, at_once);
+            map_in_parallel(batch, [&](const Instance& instance) { launch(instance, stop); });
+            await_ready(service, batch, stop);
+        }
+    }
+}
+
+// What was written while the cluster was set up must survive a PowerLoss, as it would on a real host.
+void Lab::settle() {
+    for (const Node& node : topology().nodes) {
+        check_errno(syncfs(open_file(volume_of(node.name), O_RDONLY).get()), "syncfs");
+    }
+}
+
+void Lab::prepare_restart(const std::string& service, const std::string& node,
+                          const std::function<std::string()>& leader) {
+    const std::vector<Instance>& instances = find_named(blueprint_.services, service)->instances;
+    const Instance& instance = *std::ranges::find(instances, node, &Instance::node);
+    for (const Element& rejoin : instance.rejoin) {
+        Variables variables = instance.variables;
+        if (rejoin.text.find("${leader.") != std::string::npos) {
+            // With no leader elsewhere, the node comes back as the leader it was.
+            const std::string found = leader();
+            const Node& follows = topology().node(found.empty() ? node : found);
+            variables.insert({{"leader.name", follows.name}, {"leader.address", follows.address}});
+        }
+        const CommandResult result =
+            run_in(instance, config_.expand(unindented(rejoin.text), rejoin.origin, variables), {});
+        if (!result.ok()) {
+            throw std::runtime_error(
+                fmt::format("<rejoin> of {} on {} {}", service, node, result.describe()));
+        }
+    }
+}
+
+}  // namespace failover
