@@ -1,0 +1,18 @@
+// The built-in Actions and ActionProviders.
+#pragma once
+
+#include <failover/core/registry.hpp>
+
+namespace failover {
+
+void register_actions(Registry& registry);
+
+// One file each.
+ActionType partition_action();
+ActionType rolling_restart_action();
+Component<ActionProvider> file_action_provider();
+Component<ActionProvider> environment_action_provider();
+Component<ActionProvider> etcd_action_provider();
+Component<ActionProvider> redis_action_provider();
+
+}  // namespace failover

@@ -1,0 +1,119 @@
+#include <array>
+#include <set>
+
+#include <fmt/core.h>
+#include <netdb.h>
+
+#include <failover/actions/agent_action.hpp>
+#include <failover/core/cluster.hpp>
+
+namespace failover {
+namespace {
+
+class PlainAgentAction final : public AgentAction {
+public:
+    PlainAgentAction(const ActionCall& call, const FaultType& fault)
+        : AgentAction(call, fault.name, same_for_all(call, fault)), fault_(fault) {}
+
+    std::string doing(const std::string& whom) const override {
+        static const std::map<std::string, std::string> verbs{{"KillProcess", "killing"},
+                                                              {"StopProcess", "stopping"},
+                                                              {"RestartProcess", "restarting"},
+                                                              {"PauseProcess", "pausing"}};
+        return verbs.contains(fault_.name)
+                   ? fmt::format("{} {} on {}", verbs.at(fault_.name), call().service, whom)
+                   : fmt::format("{} on {}", fault_.name, whom);
+    }
+
+    Strings out_of_action() const override {
+        static const Strings disabling{"PauseProcess", "RestartProcess", "Reboot", "NetworkDown"};
+        const bool disables = fault_.fault_class == FaultClass::down || contains(disabling, fault_.name);
+        return disables ? call().nodes : Strings();
+    }
+
+private:
+    static LeasedFaults::Requests same_for_all(const ActionCall& call, const FaultType& fault) {
+        const FaultParameters parameters = parameters_for(fault, call);
+        LeasedFaults::Requests requests;
+        for (const std::string& node : call.nodes) {
+            requests[node] = parameters;
+        }
+        return requests;
+    }
+
+    const FaultType& fault_;
+};
+
+std::string agent_obstacle(const FaultType& fault, const Context& context, const PlannedAction& action,
+                           const Settings& /*params*/, const std::string& node) {
+    if (context.cluster == nullptr) {
+        return {};
+    }
+    const std::string service = fault.service == ServiceUse::required ? action.service : "";
+    const std::string reason = context.cluster->obstacle(node, fault.name, service);
+    return reason.empty() ? "" : fmt::format("on {}, {}", node, reason);
+}
+
+ActionClass action_class(FaultClass fault_class) {
+    constexpr std::array classes{ActionClass::held, ActionClass::down, ActionClass::one_shot};
+    return classes.at(static_cast<std::size_t>(fault_class));
+}
+
+}  // namespace
+
+std::string addresses_of(const Topology& topology, const Strings& nodes) {
+    std::set<std::string> addresses;
+    for (const std::string& name : nodes) {
+        const std::string& host = topology.node(name).address;
+        const addrinfo wanted{.ai_socktype = SOCK_STREAM};
+        addrinfo* first = nullptr;
+        if (const int error = getaddrinfo(host.c_str(), nullptr, &wanted, &first); error != 0) {
+            throw std::runtime_error(fmt::format("cannot resolve {}: {}", host, gai_strerror(error)));
+        }
+        const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owned(first, freeaddrinfo);
+        for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
+            std::array<char, NI_MAXHOST> text{};
+            getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0,
+                        NI_NUMERICHOST);
+            addresses.insert(text.data());
+        }
+    }
+    return join({addresses.begin(), addresses.end()}, ",");
+}
+
+FaultParameters parameters_for(const FaultType& fault, const ActionCall& call) {
+    FaultParameters parameters;
+    for (const std::string& name : call.params.given_under("")) {
+        if (find_setting(fault.parameters, name) != nullptr) {
+            parameters[name] = call.params.text(name);
+        }
+    }
+    if (parameters.contains("peers")) {
+        Strings peers = split(parameters["peers"]);
+        for (std::string& peer : peers) {
+            const bool is_node = find_named(call.context.topology.nodes, peer) != nullptr;
+            peer = is_node ? addresses_of(call.context.topology, {peer}) : peer;
+        }
+        parameters["peers"] = join(peers, ",");
+    }
+    if (fault.service != ServiceUse::none && !call.service.empty()) {
+        parameters["service"] = call.service;
+    }
+    return parameters;
+}
+
+ActionType agent_action(const FaultType& fault) {
+    return {
+        .name = fault.name,
+        .help = fault.help,
+        .kind = action_class(fault.fault_class),
+        .lasts = fault.fault_class != FaultClass::one_shot,
+        .destructive = fault.destructive,
+        .needs_service = fault.service == ServiceUse::required,
+        .params = fault.parameters,
+        .obstacle = std::bind_front(agent_obstacle, std::cref(fault)),
+        .make = [&fault](const ActionCall& call) { return std::make_unique<PlainAgentAction>(call, fault); },
+    };
+}
+
+}  // namespace failover

@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include <failover/actions/actions.hpp>
+
+namespace failover {
+namespace {
+
+const Setting offer_weight{"weight", SettingType::number, "1"};
+
+Declarations action_attributes() {
+    using enum SettingType;
+    return {{.name = "type", .required = true},
+            {"id"},
+            {"service"},
+            {"target"},
+            {"at", duration},
+            {"after"},
+            {"jitter", duration},
+            {"duration", duration},
+            {"until"},
+            {"timeout", duration, "", "", {}, 1}};
+}
+
+class FileActionProvider final : public ActionProvider {
+public:
+    explicit FileActionProvider(const Context& context) : context_(context) {
+        if (context.settings.given("action.file.name")) {
+            // The file is a configuration of its own, and sees the campaign's `var.` keys.
+            Strings inherited;
+            for (const auto& [name, value] : context.config.properties()) {
+                if (name.starts_with("var.")) {
+                    inherited.push_back(name + "=" +
+                                        context.config.expand_but_secrets(value.text, value.origin));
+                }
+            }
+            own_config_ = Config::load(context.settings.path("action.file.name"), inherited);
+        }
+    }
+
+    std::vector<Offer> offers() override {
+        std::vector<Offer> offers;
+        for (const Element& element : config().elements()) {
+            if (element.name == "task") {
+                offers.push_back(read_task(element));
+            } else if (element.name == "action") {
+                const Settings attributes = checked_attributes(element, {offer_weight});
+                offers.push_back(
+                    {{.name = attributes.text("type"), .actions = {read_action(element, attributes, 0)}},
+                     attributes.number("weight"),
+                     false,
+                     element.origin});
+            }
+        }
+        if (offers.empty()) {
+            Origin{config().file(), 1}.reject("FileActionProvider finds no <action> or <task> here");
+        }
+        return offers;
+    }
+
+private:
+    const Config& config() const { return own_config_ ? *own_config_ : context_.config; }
+
+    Settings checked_attributes(const Element& element, const Declarations& more) const {
+        element.allow_children({});
+        const auto written = element.attributes.find("type");
+        if (written == element.attributes.end()) {
+            element.origin.reject("an <action> needs a type");
+        }
+        const std::string type(trim(config().expand(written->second, element.origin)));
+        Declarations params;
+        try {
+            params = context_.registry.actions.at(type).params;
+        } catch (const InputError& error) {
+            element.origin.reject(error.what());
+        }
+        return config().attributes(element, action_attributes() + more + params);
+    }
+
+    PlannedAction read_action(const Element& element, const Settings& attributes, std::size_t index) const {
+        const auto optional_duration = [&](const char* name) {
+            return attributes.given(name) ? std::optional(attributes.duration(name)) : std::nullopt;
+        };
+        PlannedAction action{.id = attributes.given("id") ? attributes.text("id") : std::to_string(index + 1),
+                             .type = attributes.text("type"),
+                             .service = attributes.text("service"),
+                             .target = attributes.text("target"),
+                             .after = attributes.text("after"),
+                             .at = attributes.duration("at"),
+                             .jitter = optional_duration("jitter"),
+                             .duration = optional_duration("duration"),
+                             .until = attributes.text("until"),
+                             .timeout = optional_duration("timeout")};
+        for (const auto& [name, text] : element.attributes) {
+            if (name != offer_weight.name && find_setting(action_attributes(), name) == nullptr) {
+                action.params[name] = config().expand_but_secrets(text, element.origin);
+            }
+        }
+        return action;
+    }
+
+    Offer read_task(const Element& element) const {
+        element.allow_children({"action"});
+        const Settings attributes = config().attributes(element, {{"name"}, offer_weight});
+        Task task{.name = attributes.text("name")};
+        for (const Element& child : element.children) {
+            task.actions.push_back(read_action(child, checked_attributes(child, {}), task.actions.size()));
+        }
+        return {task, attributes.number("weight"), true, element.origin};
+    }
+
+    const Context& context_;
+    std::optional<Config> own_config_;
+};
+
+}  // namespace
+
+Component<ActionProvider> file_action_provider() {
+    return {"FileActionProvider",
+            "Offers the <action> and <task> elements of a file.",
+            {{"action.file.name", SettingType::path, "",
+              "The file with <action> and <task> elements; by default this one."}},
+            [](const Context& context) { return std::make_unique<FileActionProvider>(context); }};
+}
+
+}  // namespace failover

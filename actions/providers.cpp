@@ -1,0 +1,105 @@
+// The providers whose offers follow from the cluster alone.
+#include <failover/actions/actions.hpp>
+#include <failover/protocol/catalog.hpp>
+
+namespace failover {
+namespace {
+
+using Offers = std::vector<Offer>;
+
+class ListedOffers final : public ActionProvider {
+public:
+    explicit ListedOffers(Offers offers) : offers_(std::move(offers)) {}
+
+    Offers offers() override { return offers_; }
+
+private:
+    Offers offers_;
+};
+
+Component<ActionProvider> provider_of(std::string name, std::string help, Offers (*list)(const Context&)) {
+    return {std::move(name), std::move(help), {}, [list](const Context& context) {
+                return std::make_unique<ListedOffers>(list(context));
+            }};
+}
+
+Offer offer_of(const std::string& type, const std::string& service, const std::string& target,
+               double weight = 1) {
+    return {{.name = type, .actions = {{.id = "1", .type = type, .service = service, .target = target}}},
+            weight};
+}
+
+Offers leader_and_follower_offers(const Service& service) {
+    Offers offers;
+    for (const char* const type :
+         {"KillProcess", "PauseProcess", "Partition", "StopProcess", "RestartProcess"}) {
+        if (service.nodes.size() > 1) {
+            offers.push_back(offer_of(type, service.name, "role:leader", 2));
+            offers.push_back(offer_of(type, service.name, "role:follower"));
+        } else if (fault_type(type).service == ServiceUse::required) {
+            offers.push_back(offer_of(type, service.name, "all"));
+        }
+    }
+    if (service.nodes.size() > 1) {
+        offers.push_back(offer_of("RollingRestart", service.name, "all"));
+    }
+    return offers;
+}
+
+Offers etcd_offers(const Context& context) {
+    return leader_and_follower_offers(context.topology.service("etcd"));
+}
+
+// A paused Sentinel refuses to fail over for the next 30 s, which would be blamed on the next task.
+Offers redis_offers(const Context& context) {
+    Offers offers = leader_and_follower_offers(context.topology.service("redis"));
+    if (find_named(context.topology.services, "sentinel") != nullptr) {
+        offers.push_back(offer_of("KillProcess", "sentinel", "random"));
+    }
+    return offers;
+}
+
+// A destructive fault is offered only if safety.allow names it, even in a lab: few systems promise to survive
+// them all, so a failure would say little.
+Offers environment_offers(const Context& context) {
+    const std::vector<Service>& services = context.topology.services;
+    Offers offers;
+    for (const FaultType& fault : fault_types()) {
+        if (fault.family == "process" ||
+            (fault.destructive && !contains(context.settings.list("safety.allow"), fault.name))) {
+            continue;
+        }
+        if (fault.service != ServiceUse::required && fault.name != "BlockPort") {
+            offers.push_back(offer_of(fault.name, "", "random"));
+            continue;
+        }
+        for (const Service& service : services) {
+            if (service.port != 0 || fault.name != "BlockPort") {
+                offers.push_back(
+                    offer_of(fault.name, service.name, "random", 1.0 / static_cast<double>(services.size())));
+            }
+        }
+    }
+    return offers;
+}
+
+}  // namespace
+
+Component<ActionProvider> environment_action_provider() {
+    return provider_of("EnvironmentActionProvider",
+                       "Offers every network, CPU, memory, disk and machine fault that the agents can apply.",
+                       environment_offers);
+}
+
+Component<ActionProvider> etcd_action_provider() {
+    return provider_of("EtcdActionProvider",
+                       "Kills, pauses, isolates and restarts etcd's leader or a follower.", etcd_offers);
+}
+
+Component<ActionProvider> redis_action_provider() {
+    return provider_of("RedisActionProvider",
+                       "Kills, pauses, isolates and restarts the master or a replica, and kills a Sentinel.",
+                       redis_offers);
+}
+
+}  // namespace failover

@@ -1,0 +1,1 @@
+failover_library(policies USES failover_core)

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <failover/core/journal.hpp>
+#include <failover/policies/policies.hpp>
+
+namespace failover {
+namespace {
+
+using Records = std::vector<RecordedTask>;
+
+std::string recent_timestamps(const Records& records) {
+    constexpr std::size_t most_listed = 5;
+    Strings listed;
+    for (std::size_t index = records.size() - std::min(records.size(), most_listed); index < records.size();
+         ++index) {
+        listed.push_back(std::to_string(records[index].task.timestamp));
+    }
+    return fmt::format("{} {}", records.size() > most_listed ? "its last tasks are" : "it has", join(listed));
+}
+
+Records::const_iterator find_record(const Records& records, const Settings& settings, std::string_view key) {
+    const auto found = std::ranges::find(records, settings.integer(key),
+                                         [](const RecordedTask& record) { return record.task.timestamp; });
+    if (found == records.end()) {
+        settings.reject(key, fmt::format("the journal has no task {}; {}", settings.text(key),
+                                         recent_timestamps(records)));
+    }
+    return found;
+}
+
+Records chosen_records(const Settings& settings) {
+    if (!settings.given("replay.file.name")) {
+        settings.reject("policy", "ReplayActionPolicy needs replay.file.name");
+    }
+    const Records records = read_journal(settings.path("replay.file.name"));
+    if (records.empty()) {
+        throw InputError(fmt::format("{} holds no task", settings.path("replay.file.name").string()));
+    }
+    const auto first =
+        settings.given("replay.from") ? find_record(records, settings, "replay.from") : records.begin();
+    auto last = settings.given("replay.timestamp")
+                    ? find_record(records, settings, "replay.timestamp")
+                    : std::ranges::find(first, records.end(), "fail", &RecordedTask::verdict);
+    if (last == records.end() && !settings.given("replay.from") && records.size() > 1) {
+        throw InputError(fmt::format("no task failed, so name one by --task or replay.timestamp; {}",
+                                     recent_timestamps(records)));
+    }
+    last = std::min(last, records.end() - 1);
+    if (last < first) {
+        settings.reject("replay.from", "that task came after the one to replay");
+    }
+    return {settings.given("replay.from") ? first : last, last + 1};
+}
+
+// Aims at whoever now stands where the recorded nodes stood.
+void retarget(PlannedAction& action, const Placement& placement, const Context& context) {
+    if (action.target == "all" || action.target.find("same:") != std::string::npos) {
+        return;
+    }
+    const bool by_name = context.settings.text("replay.by") == "name";
+    Strings selectors;
+    for (std::size_t index = 0; index < placement.nodes.size(); ++index) {
+        const std::string& node = placement.nodes[index];
+        const std::string& role = placement.roles[index];
+        const bool exists = find_named(context.topology.nodes, node) != nullptr;
+        selectors.push_back(by_name ? node : !role.empty() ? "role:" + role : exists ? node : "random");
+    }
+    action.target = join(selectors, ",");
+    action.recorded_nodes = placement.nodes;
+}
+
+class ReplayActionPolicy final : public Policy {
+public:
+    explicit ReplayActionPolicy(const Context& context) {
+        for (RecordedTask& record : chosen_records(context.settings)) {
+            for (PlannedAction& action : record.task.actions) {
+                action.jitter = 0ms;
+                const auto placement = std::ranges::find(record.placements, action.id, &Placement::id);
+                if (placement != record.placements.end()) {
+                    retarget(action, *placement, context);
+                }
+            }
+            tasks_.push_back(std::move(record.task));
+        }
+    }
+
+    std::optional<Task> next() override {
+        return turn_ < tasks_.size() ? std::optional(tasks_[turn_++]) : std::nullopt;
+    }
+
+    std::vector<Task> schedule() const override { return tasks_; }
+
+private:
+    std::vector<Task> tasks_;
+    std::size_t turn_ = 0;
+};
+
+}  // namespace
+
+PolicyComponent replay_policy() {
+    return {
+        "ReplayActionPolicy",
+        "Runs recorded tasks again.",
+        {{"replay.file.name", SettingType::path, "",
+          "A tasks.jsonl to replay. Setting it chooses this policy."},
+         {"replay.timestamp", SettingType::integer, "", "The task in it; by default the first that failed."},
+         {"replay.from", SettingType::integer, "", "An earlier task to begin with."},
+         {"replay.by",
+          SettingType::choice,
+          "role",
+          "Whether a target is the node that now holds the recorded role, or the recorded node.",
+          {"role", "name"}}},
+        [](const Context& context, const std::vector<Offer>& /*offers*/, std::uint64_t /*seed*/) {
+            return std::make_unique<ReplayActionPolicy>(context);
+        }};
+}
+
+}  // namespace failover
