@@ -173,6 +173,15 @@ std::string process_name(const ProcessId& process) {
     return std::string(trim(proc_text(fmt::format("/proc/{}/comm", process.pid))));
 }
 
+std::optional<uid_t> process_owner(const ProcessId& process) {
+    for (const std::string& line : split(proc_text(fmt::format("/proc/{}/status", process.pid)), '\n')) {
+        if (line.starts_with("Uid:")) {
+            return parse_number<uid_t>(split(line, '\t').at(1));
+        }
+    }
+    return std::nullopt;
+}
+
 Duration process_age(const ProcessId& process) {
     return uptime() - Duration(ticks_to_ms(static_cast<std::int64_t>(process.started)));
 }

@@ -39,6 +39,8 @@ bool is_stopped(const ProcessId& process);
 std::optional<char> process_state(const ProcessId& process);
 // The executable's name, cut to 15 characters by the kernel.
 std::string process_name(const ProcessId& process);
+// The real user id.
+std::optional<uid_t> process_owner(const ProcessId& process);
 Duration process_age(const ProcessId& process);
 
 // Never reaches a later owner of the pid. Returns false if the process has gone, and throws

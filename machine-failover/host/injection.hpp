@@ -20,6 +20,10 @@ public:
     // Throws InputError if the entry's parameters are wrong or name an unknown service.
     Injection(const Host& host, LedgerEntry entry);
 
+    // For the agent: runs the fault's plan(), which completes the entry.
+    void prepare();
+    const LedgerEntry& entry() const { return entry_; }
+
     const Host& host() const { return host_; }
     // A plain name, never used twice on this node.
     const std::string& id() const { return entry_.id; }

@@ -4,7 +4,8 @@
 
 #include <memory>
 
-#include <failover/protocol/messages.hpp>
+#include <failover/host/ledger.hpp>
+#include <failover/host/lock.hpp>
 
 namespace failover {
 
@@ -65,6 +66,8 @@ public:
     // Lifts that hold, if there is one, and starts the service unless another fault holds it down. If it is
     // supervised, or with `await_supervisor`, this waits for the supervisor to do so.
     Proof bring_up(const std::string& fault, bool await_supervisor = false) const;
+    // Lifts that hold and starts nothing.
+    Proof leave_down(const std::string& fault) const;
     // The faults that hold it down.
     Strings held_down_by() const;
 
@@ -72,12 +75,15 @@ public:
     Proof pause(const std::string& fault) const;
     // Lifts that hold and resumes those processes that no other fault holds.
     Proof unpause(const std::string& fault) const;
-    // SIGCONT for those of `processes` that no pause holds, which it returns. A fault that sends SIGSTOP by
-    // itself, such as a throttle, resumes only through this.
-    Processes resume(const Processes& processes) const;
 
 private:
-    Processes resume_unheld(Processes processes, const std::string& except_fault) const;
+    // The methods after this one need its lock.
+    NamedLock lock() const;
+    Processes held_processes(HoldKind kind, const std::string& fault) const;
+    Processes freeze(HoldKind kind, const std::string& fault, Duration timeout) const;
+    bool stop_cleanly(const Processes& processes, Duration grace) const;
+    Proof finish_ending(const std::string& fault) const;
+    Json ensure_running(const std::function<bool()>& left_to_supervisor) const;
 
     const Host& host_;
     Settings attributes_;

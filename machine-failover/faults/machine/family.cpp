@@ -1,9 +1,10 @@
 #include <failover/machine_faults/family.hpp>
+#include <failover/machine_faults/reboot.hpp>
 
 namespace failover {
 
 Family machine_family() {
-    return {};
+    return {.faults = {{"Reboot", std::make_shared<Reboot>()}}, .settings = {{.name = "reboot.command"}}};
 }
 
 }  // namespace failover

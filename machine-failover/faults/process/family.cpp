@@ -1,9 +1,14 @@
 #include <failover/process_faults/family.hpp>
+#include <failover/process_faults/process_faults.hpp>
 
 namespace failover {
 
 Family process_family() {
-    return {};
+    return {.faults = {{"KillProcess", std::make_shared<KillProcess>()},
+                       {"StopProcess", std::make_shared<StopProcess>()},
+                       {"RestartProcess", std::make_shared<RestartProcess>()},
+                       {"PauseProcess", std::make_shared<PauseProcess>()},
+                       {"CrashLoop", std::make_shared<CrashLoop>()}}};
 }
 
 }  // namespace failover

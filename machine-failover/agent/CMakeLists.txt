@@ -1,0 +1,1 @@
+failover_library(agent USES failover_host)

@@ -1,0 +1,59 @@
+#include <csignal>
+#include <thread>
+
+#include <unistd.h>
+
+#include <failover/agent/helper.hpp>
+#include <failover/agent/termination.hpp>
+#include <failover/host/detached.hpp>
+#include <failover/host/signals.hpp>
+
+namespace failover {
+namespace {
+
+constexpr Duration helper_grace = 1s;
+
+bool lease_holds(const Host& host, const std::string& id) {
+    const auto entry = host.ledger().find(id);
+    return entry && (entry->state == FaultState::applying ||
+                     (entry->state == FaultState::active && entry->lease_left > 0ms));
+}
+
+}  // namespace
+
+void end_helpers(const Host& host, const std::string& id) {
+    for (const ProcessId& helper : host.ledger().helpers(id)) {
+        Processes family = process_tree(helper);
+        send_signal(helper, SIGTERM);
+        send_signal(helper, SIGCONT);
+        await_exit({helper}, helper_grace);
+        const Processes newest = descendants_of(helper);
+        family.insert(family.end(), newest.begin(), newest.end());
+        if (!kill_all(family)) {
+            throw std::runtime_error("a helper process outlived SIGKILL");
+        }
+    }
+}
+
+int helper_main(const Families& families) {
+    return run_detached([&](const Json& input, const ReportReady& ready) {
+        const Termination termination;
+        const Host host(input.at("config"), families);
+        const std::string id = input.at("id");
+        if (!host.ledger().add_helper(id, identify_process(getpid()).value())) {
+            throw std::runtime_error("the fault ended before its helper began");
+        }
+        // It watches the lease itself, in case the agent and the watchdog have both died.
+        std::stop_source stop;
+        const std::stop_callback on_signal(termination.token(), [&] { stop.request_stop(); });
+        const std::jthread watcher([&](const std::stop_token& finished) {
+            wait_for([&] { return !lease_holds(host, id); }, 24h * 365, finished, 200ms);
+            stop.request_stop();
+        });
+        Injection injection(host, host.ledger().find(id).value());
+        Helper helper{stop.get_token(), ready};
+        host.fault(injection.entry().type).run_helper(injection, helper);
+    });
+}
+
+}  // namespace failover

@@ -1,0 +1,66 @@
+#include <sys/utsname.h>
+
+#include <failover/agent/leases.hpp>
+#include <failover/agent/status.hpp>
+
+namespace failover {
+namespace {
+
+std::string node_name(const Host& host) {
+    utsname machine{};
+    uname(&machine);
+    return host.settings().given("node.name") ? host.settings().text("node.name") : machine.nodename;
+}
+
+FaultAvailability availability_of(const Host& host, const FaultType& type) {
+    FaultAvailability fault{.type = type.name};
+    fault.reason = type.service == ServiceUse::required ? "the agent's file has no <service>"
+                                                        : obstacle_to(host, type, nullptr);
+    if (type.service != ServiceUse::none) {
+        const auto services = host.services();
+        for (const Service* service : services) {
+            if (std::string obstacle = obstacle_to(host, type, service); !obstacle.empty()) {
+                fault.unavailable_for[service->name()] = std::move(obstacle);
+            }
+        }
+        if (fault.unavailable_for.size() < services.size()) {
+            fault.reason.clear();
+        } else if (type.service == ServiceUse::required && !services.empty()) {
+            fault.reason = fault.unavailable_for.begin()->second;
+        }
+    }
+    fault.available = fault.reason.empty();
+    return fault;
+}
+
+}  // namespace
+
+AgentStatus status_of(const Host& host) {
+    AgentStatus status{.node = node_name(host),
+                       .cluster = host.settings().text("cluster.name"),
+                       .version = FAILOVER_VERSION,
+                       .boot_id = boot_id(),
+                       .claimed_by = host.ledger().claim().value_or(Claim()).owner};
+    for (const Service* service : host.services()) {
+        status.services.push_back(service->status());
+    }
+    for (const FaultType& type : fault_types()) {
+        status.faults.push_back(availability_of(host, type));
+    }
+    return status;
+}
+
+std::vector<FaultInForce> faults_in_force(const Host& host) {
+    std::vector<FaultInForce> faults;
+    for (const LedgerEntry& entry : host.ledger().in_force()) {
+        faults.push_back({.id = entry.id,
+                          .type = entry.type,
+                          .state = std::string(to_string(entry.state)),
+                          .params = entry.params,
+                          .lease_left = entry.state == FaultState::healing ? 0ms : entry.lease_left,
+                          .error = entry.healed.evidence.value("reason", "")});
+    }
+    return faults;
+}
+
+}  // namespace failover

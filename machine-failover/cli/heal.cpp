@@ -1,0 +1,27 @@
+#include <fmt/core.h>
+
+#include <failover/agent/leases.hpp>
+
+#include "commands.hpp"
+
+namespace failover {
+
+int heal_and_report(const Host& host, std::string_view by) {
+    int status = 0;
+    const std::vector<LedgerEntry> entries = heal_all_faults(host, by);
+    for (const LedgerEntry& entry : entries) {
+        fmt::print("{} {} {}: {}\n", entry.healed.proven ? "healed" : "NOT HEALED", entry.type, entry.id,
+                   to_text(entry.healed.evidence));
+        status = entry.healed.proven ? status : broken_status;
+    }
+    if (entries.empty()) {
+        fmt::print("no fault is in force\n");
+    }
+    return status;
+}
+
+int heal_command(const fs::path& config) {
+    return heal_and_report(Host(config, all_families()), "heal command");
+}
+
+}  // namespace failover

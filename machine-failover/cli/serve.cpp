@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include <failover/agent/termination.hpp>
+#include <failover/agent/watchdog.hpp>
+#include <failover/agent_server/server.hpp>
+#include <failover/base/error.hpp>
+#include <failover/base/log.hpp>
+
+#include "commands.hpp"
+
+namespace failover {
+namespace {
+
+NamedLock become_the_agent(const Host& host) {
+    try {
+        return host.lock(serving_lock, 1s);
+    } catch (const LockBusy&) {
+        host.settings().reject("state.dir",
+                               fmt::format("another agent is using {}", host.state_dir().string()));
+    }
+}
+
+// The agent and the watchdog each cover for the other.
+void guard_leases(const std::stop_token& stop, const std::shared_ptr<const Host>& host) {
+    LeaseSweeper sweeper("lease");
+    while (sleep_for(500ms, stop)) {
+        try {
+            sweeper.sweep(host, sweeper.due(*host));
+            ensure_watchdog(*host);
+        } catch (const std::exception& error) {
+            log::error("cannot guard the leases: {}", error.what());
+        }
+    }
+}
+
+}  // namespace
+
+int serve_command(const fs::path& config) {
+    const Termination termination;
+    const auto host = std::make_shared<const Host>(config, all_families());
+    AgentServer server(*host, [&](const AgentRequest& request) { return handle_request(*host, request); });
+    const NamedLock serving = become_the_agent(*host);
+    for (const Family& family : host->families()) {
+        if (family.prepare) {
+            family.prepare(*host);
+        }
+    }
+    ensure_watchdog(*host);
+    const std::jthread guard(guard_leases, host);
+
+    log::info("machine-failover {} listens on {}", FAILOVER_VERSION, server.url());
+    server.run(termination.token());
+    return heal_and_report(*host, "shutdown");
+}
+
+}  // namespace failover

@@ -1,0 +1,16 @@
+// With reboot.command, restarts the machine. Without it, restarts a node whose services are all managed.
+#pragma once
+
+#include <failover/host/fault.hpp>
+
+namespace failover {
+
+class Reboot : public Fault {
+public:
+    std::string obstacle(const Host& host, const Service* service) const override;
+    Json plan(const Injection& injection) const override;
+    Proof apply(Injection& injection) const override;
+    Proof undo(Injection& injection) const override;
+};
+
+}  // namespace failover

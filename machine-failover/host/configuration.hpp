@@ -1,0 +1,13 @@
+// The agent's file: its keys and its <service> elements. Every error is an InputError with its origin.
+#pragma once
+
+#include <failover/host/fault.hpp>
+
+namespace failover {
+
+Declarations agent_keys(const Families& families);
+ListenAddress read_listen_address(const Settings& settings);
+Lifelines read_lifelines(const Settings& settings);
+std::unique_ptr<Service> read_service(const Host& host, const Element& element);
+
+}  // namespace failover

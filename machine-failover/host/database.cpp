@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <failover/host/database.hpp>
+
+namespace failover {
+namespace {
+
+Json current_row(sqlite3_stmt* statement) {
+    Json row = Json::array();
+    for (int column = 0; column < sqlite3_column_count(statement); ++column) {
+        if (sqlite3_column_type(statement, column) == SQLITE_TEXT) {
+            row.push_back(reinterpret_cast<const char*>(sqlite3_column_text(statement, column)));
+        } else {
+            row.push_back(sqlite3_column_int64(statement, column));
+        }
+    }
+    return row;
+}
+
+}  // namespace
+
+LedgerDatabase::LedgerDatabase(const fs::path& file) : file_(file), connection_(nullptr, sqlite3_close) {
+    sqlite3* opened = nullptr;
+    const int code = sqlite3_open(file.c_str(), &opened);
+    connection_.reset(opened);
+    check(code);
+    sqlite3_busy_timeout(opened, 10'000);
+    run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+}
+
+void LedgerDatabase::check(int code) const {
+    if (code != SQLITE_OK && code != SQLITE_DONE) {
+        throw std::runtime_error(fmt::format("{}: {}", file_.string(), sqlite3_errmsg(connection_.get())));
+    }
+}
+
+void LedgerDatabase::run_script(const std::string& sql) {
+    const std::scoped_lock lock(mutex_);
+    check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+sqlite3_stmt* LedgerDatabase::prepared(const std::string& sql) {
+    auto& statement = statements_.try_emplace(sql, nullptr, sqlite3_finalize).first->second;
+    if (!statement) {
+        sqlite3_stmt* made = nullptr;
+        check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &made, nullptr));
+        statement.reset(made);
+    }
+    return statement.get();
+}
+
+Json LedgerDatabase::query(const std::string& sql, const Json& values) {
+    const std::scoped_lock lock(mutex_);
+    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared(sql), sqlite3_reset);
+    int index = 0;
+    for (const Json& value : values) {
+        ++index;
+        check(value.is_string() ? sqlite3_bind_text(statement.get(), index,
+                                                    value.get_ref<const std::string&>().c_str(), -1, nullptr)
+                                : sqlite3_bind_int64(statement.get(), index, value.get<std::int64_t>()));
+    }
+    Json rows = Json::array();
+    int code = SQLITE_OK;
+    while ((code = sqlite3_step(statement.get())) == SQLITE_ROW) {
+        rows.push_back(current_row(statement.get()));
+    }
+    check(code);
+    return rows;
+}
+
+Json LedgerDatabase::query_durably(const std::string& sql, const Json& values) {
+    const std::scoped_lock lock(mutex_);
+    run_script("PRAGMA synchronous = FULL");
+    Json rows = query(sql, values);
+    run_script("PRAGMA synchronous = NORMAL");
+    return rows;
+}
+
+}  // namespace failover

@@ -1,0 +1,46 @@
+// How one kind of service is found, started and asked to stop. Service adds the rules that all kinds share.
+// Thread-safe.
+#pragma once
+
+#include <failover/host/service.hpp>
+#include <failover/host/supervisor.hpp>
+
+namespace failover {
+
+struct Sighting {
+    Processes processes;  // the main one first
+    std::string reason;   // why there are none
+    std::optional<int> exit_status;
+};
+
+class Runner {
+public:
+    virtual ~Runner() = default;
+
+    virtual ServiceKind kind() const = 0;
+    virtual Sighting find() const = 0;
+    virtual bool can_start() const = 0;
+    // Returns the main process's pid. Throws std::runtime_error.
+    virtual pid_t start(const Environment& environment) const = 0;
+    // Whether something other than the agent is going to start it.
+    virtual bool returns_by_itself() const = 0;
+    // Asks for a clean stop by the service's own means. Returns false if it has none.
+    virtual bool request_stop(Duration grace) const = 0;
+    // Both surround every ending.
+    virtual void before_ending(Ending /*ending*/) const {}
+    virtual void after_ending(Ending /*ending*/) const {}
+};
+
+struct ServiceScripts {
+    Supervision start;  // with no script if the file gives none
+    std::string stop;
+};
+
+std::unique_ptr<Runner> make_managed_runner(const Settings& attributes, ServiceScripts scripts);
+// For `pidfile`, `unit` and `pid.command`.
+std::unique_ptr<Runner> make_external_runner(const Settings& attributes, ServiceScripts scripts);
+
+// Runs `script` to its end, in the directory and as the user that the start command gets.
+CommandResult run_service_script(const ServiceScripts& scripts, const std::string& script, Duration timeout);
+
+}  // namespace failover

@@ -1,0 +1,1 @@
+failover_test(process_faults LABEL lab USES failover_testbed)

@@ -1,0 +1,3 @@
+failover_library(testbed USES failover_agent_client failover_testing)
+target_compile_options(failover_testbed PRIVATE -O0)
+add_dependencies(failover_testbed machine-failover)
