@@ -14,6 +14,8 @@ struct Subcommand {
 };
 
 Subcommand list_command(CLI::App& app);
+Subcommand load_command(CLI::App& app);
+Subcommand load_worker_command(CLI::App& app);
 
 // Every built-in component.
 Registry built_in_registry();

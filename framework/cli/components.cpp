@@ -1,3 +1,5 @@
+#include <failover/load/tool.hpp>
+
 #include "commands.hpp"
 
 namespace failover {
@@ -5,6 +7,7 @@ namespace failover {
 Registry built_in_registry() {
     Registry registry;
     register_null_components(registry);
+    register_load_tool(registry);
     return registry;
 }
 

@@ -15,6 +15,8 @@ int dispatch(int argc, char** argv) {
     app.require_subcommand(0, 1);
     const std::vector<Subcommand> commands{
         list_command(app),
+        load_command(app),
+        load_worker_command(app),
     };
     try {
         app.parse(argc, argv);

@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+
+#include <failover/base/log.hpp>
+#include <failover/load/run.hpp>
+#include <failover/load/summary.hpp>
+#include <failover/load_workers/worker.hpp>
+
+#include "interruption.hpp"
+#include "run_options.hpp"
+
+namespace failover {
+namespace {
+
+struct LoadArguments {
+    fs::path file;
+    RunOptions run;
+    bool json = false;
+    // Attributes, by name. Those that were not given are empty.
+    std::map<std::string, std::string> load;
+    std::map<std::string, std::string> http;
+    Strings headers;
+    std::string body;
+};
+
+class LoadProgress final : public EventSink {
+public:
+    void emit(std::string_view kind, Json fields) override {
+        if (kind == "load") {
+            log::write(log::Level::info, load::summarize_second(fields));
+        } else {
+            log::write(log::Level::warning, fields.at("message").get<std::string>());
+        }
+    }
+};
+
+void set_given_attributes(Element& element, const std::map<std::string, std::string>& attributes) {
+    for (const auto& [name, value] : attributes) {
+        if (!value.empty()) {
+            element.attributes[name] = escape_expansion(value);
+        }
+    }
+}
+
+Element load_of_url(const LoadArguments& arguments) {
+    Element http{.name = "http", .text = escape_expansion(arguments.body)};
+    set_given_attributes(http, arguments.http);
+    for (const std::string& header : arguments.headers) {
+        const auto colon = header.find(':');
+        if (colon == std::string::npos) {
+            throw InputError("--header: expected 'Name: value'");
+        }
+        set_given_attributes(http.children.emplace_back(Element{.name = "header"}),
+                             {{"name", header.substr(0, colon)}, {"value", header.substr(colon + 1)}});
+    }
+    return {.name = "load", .children = {http}};
+}
+
+// A campaign's file will do, so keys that are not the load's are left to `failover validate`.
+Settings load_settings(const Config& config) {
+    GivenValues values;
+    for (const auto& [key, value] : config.properties()) {
+        if (key.starts_with("load.") || key == "output.dir") {
+            values[key] = {config.expand(value.text, value.origin), value.origin};
+        }
+    }
+    return {load::Options::declarations() + Declarations{output_dir_setting()}, values, "key"};
+}
+
+Json load_result(const Judgement& judgement, const load::Plan& plan, bool interrupted) {
+    Json result = judgement.figures;
+    result.update({{"format", 1},
+                   {"verdict", to_string(judgement.verdict())},
+                   {"reason", judgement.worst() != nullptr ? judgement.worst()->message
+                                                           : "the load ran within its limits"},
+                   {"findings", judgement.findings},
+                   {"interrupted", interrupted},
+                   {"seed", plan.seed},
+                   {"tasks", 0},
+                   {"failed_task", nullptr},
+                   {"acknowledged_writes", 0},
+                   {"lost_writes", 0},
+                   {"stale_reads", 0},
+                   {"longest_outage_ms", result["load"]["longest_outage_ms"]}});
+    return result;
+}
+
+int apply_load(const LoadArguments& arguments) {
+    const Interruption interruption;
+    if (arguments.file.empty() && arguments.http.at("url").empty()) {
+        throw InputError("give a FILE with a <load>, or --url");
+    }
+    const Config config = arguments.file.empty() ? Config::from_overrides(arguments.run.overrides)
+                                                 : Config::load(arguments.file, arguments.run.overrides);
+    Element element = arguments.file.empty() ? load_of_url(arguments) : load::load_element(config);
+    set_given_attributes(element, arguments.load);
+    const load::Plan plan = load::read_plan(config, element);
+    const Settings settings = load_settings(config);
+    const fs::path directory = make_run_directory(arguments.run.out, settings.path("output.dir"));
+
+    LoadProgress progress;
+    std::optional<load::Run> run;
+    try {
+        run.emplace(plan, load::Options::from(settings),
+                    load::Surroundings{directory, progress, {.ssh_options = load::ssh_options(config)}},
+                    interruption.token());
+    } catch (const Interrupted&) {
+        return interruption.exit_status(0);
+    }
+    const bool interrupted =
+        !wait_for([&] { return run->ended(); }, plan.duration + 24h, interruption.token(), 50ms);
+    const Judgement judgement = run->finish();
+    const Json result = load_result(judgement, plan, interrupted);
+    replace_file(directory / "result.json", to_text(result, 2) + "\n");
+
+    if (arguments.json) {
+        std::cout << to_text(result, 2) << '\n';
+    } else {
+        std::cout << fmt::format("{}: {}\n{}  results: {}\n", to_string(judgement.verdict()),
+                                 result["reason"].get<std::string>(), load::summarize(result["load"]),
+                                 directory.string());
+    }
+    return interruption.exit_status(exit_status(judgement.verdict()));
+}
+
+}  // namespace
+
+Subcommand load_command(CLI::App& app) {
+    const auto arguments = std::make_shared<LoadArguments>();
+    CLI::App* const command = app.add_subcommand("load", "Apply load alone, with no faults");
+    CLI::Option* const file = command->add_option("FILE", arguments->file, "A configuration with a <load>");
+    CLI::Option* const url =
+        command->add_option("--url", arguments->http["url"], "Request this, instead of reading a file")
+            ->excludes(file);
+    command->add_option("--method", arguments->http["method"], "The HTTP method (GET)")->needs(url);
+    command->add_option("--header", arguments->headers, "'Name: value'")->needs(url)->allow_extra_args(false);
+    command->add_option("--body", arguments->body, "The request's body")->needs(url);
+    command
+        ->add_option("--ca", arguments->http["tls.ca"], "The authority that signed the server's certificate")
+        ->needs(url)
+        ->type_name("FILE");
+    command->add_option("--connections", arguments->load["connections"], "Requests in flight at most (8)")
+        ->type_name("N");
+    command->add_option("--threads", arguments->load["threads"], "Sending threads (1)")->type_name("N");
+    command->add_option("--duration", arguments->load["duration"], "How long to send (10s)")->type_name("D");
+    command->add_option("--rate", arguments->load["rate"], "Requests a second (as fast as they are answered)")
+        ->type_name("N");
+    command->add_option("--timeout", arguments->load["timeout"], "How long to wait for a reply (5s)")
+        ->type_name("D");
+    command->add_flag("--json", arguments->json, "Print result.json instead of the summary");
+    arguments->run.add_to(*command);
+    return {command, [arguments] { return apply_load(*arguments); }};
+}
+
+Subcommand load_worker_command(CLI::App& app) {
+    const auto listen = std::make_shared<load::Address>();
+    // An empty group keeps it out of the help: only a controller starts it.
+    CLI::App* const command = app.add_subcommand("load-worker", "Send a controller's load")->group("");
+    command->add_option("--listen", listen->host, "Wait at this address, and not on standard input");
+    command->add_option("--port", listen->port, "With --listen; by default a free one");
+    return {command, [listen] {
+                listen->host.empty() ? load::work_over_stdio()
+                                     : load::work_over_tcp(listen->host, listen->port);
+                return 0;
+            }};
+}
+
+}  // namespace failover

@@ -1,0 +1,1 @@
+failover_library(load_plan USES failover_base)

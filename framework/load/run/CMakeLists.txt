@@ -1,0 +1,1 @@
+failover_library(load USES failover_core failover_load_workers)

@@ -1,0 +1,56 @@
+#include <failover/load/options.hpp>
+
+namespace failover::load {
+
+Declarations Options::declarations() {
+    return {
+        {"load.stop.min.tps", SettingType::number, "0.001",
+         "Stop when fewer requests than this succeed each second; 0 never stops."},
+        {.name = "load.stop.min.tps.window",
+         .type = SettingType::duration,
+         .fallback = "60s",
+         .help = "How long throughput must stay that low.",
+         .min = 1},
+        {.name = "load.stop.error.ratio",
+         .type = SettingType::number,
+         .fallback = "0.5",
+         .help = "Stop when at least this share of the requests fails; 0 never stops.",
+         .max = 1},
+        {.name = "load.stop.error.window",
+         .type = SettingType::duration,
+         .fallback = "10s",
+         .help = "How long that many must keep failing.",
+         .min = 1},
+        {"load.threshold.p99", SettingType::duration, "",
+         "Fail if the 99th percentile of latency is higher."},
+        {.name = "load.threshold.error.ratio",
+         .type = SettingType::number,
+         .help = "Fail if a greater share of the requests fails.",
+         .max = 1},
+        {"load.threshold.tps", SettingType::number, "", "Fail if fewer requests succeed each second."},
+        {"load.jtl", SettingType::boolean, "false",
+         "Write every request to load.jtl, in JMeter's CSV format."},
+        {.name = "load.log.limit",
+         .type = SettingType::bytes,
+         .fallback = "1g",
+         .help = "The greatest size of load.jtl, and of load.csv.",
+         .min = 1},
+    };
+}
+
+Options Options::from(const Settings& settings) {
+    const auto number_if_given = [&](std::string_view key) {
+        return settings.given(key) ? std::optional(settings.number(key)) : std::nullopt;
+    };
+    return {
+        .stops = {settings.number("load.stop.min.tps"), settings.duration("load.stop.min.tps.window"),
+                  settings.number("load.stop.error.ratio"), settings.duration("load.stop.error.window")},
+        .thresholds = {settings.given("load.threshold.p99")
+                           ? std::optional(settings.duration("load.threshold.p99"))
+                           : std::nullopt,
+                       number_if_given("load.threshold.error.ratio"), number_if_given("load.threshold.tps")},
+        .sample_log = settings.flag("load.jtl"),
+        .log_limit = static_cast<std::uint64_t>(settings.bytes("load.log.limit"))};
+}
+
+}  // namespace failover::load

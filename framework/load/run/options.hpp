@@ -1,0 +1,34 @@
+// The load.* keys: when to stop, what to demand, and what to log. Plain values.
+#pragma once
+
+#include <optional>
+
+#include <failover/base/settings.hpp>
+
+namespace failover::load {
+
+struct StopRules {
+    double min_tps = 0;
+    Duration tps_window{};
+    double error_ratio = 0;  // 0: never
+    Duration error_window{};
+    Duration outage_budget{};  // how long the aftermath of a campaign's own fault is borne
+};
+
+struct Thresholds {
+    std::optional<Duration> p99;
+    std::optional<double> error_ratio;
+    std::optional<double> tps;
+};
+
+struct Options {
+    StopRules stops;
+    Thresholds thresholds;
+    bool sample_log = false;
+    std::uint64_t log_limit = 0;
+
+    static Declarations declarations();
+    static Options from(const Settings& settings);
+};
+
+}  // namespace failover::load

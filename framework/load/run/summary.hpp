@@ -1,0 +1,14 @@
+// The figures under "load" in result.json, as lines for a terminal.
+#pragma once
+
+#include <failover/base/json.hpp>
+
+namespace failover::load {
+
+// Each line ends with a newline.
+std::string summarize(const Json& figures);
+
+// One line, without a newline, for a "load" event.
+std::string summarize_second(const Json& event);
+
+}  // namespace failover::load

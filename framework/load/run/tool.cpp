@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <failover/core/budget.hpp>
+#include <failover/core/cluster.hpp>
+#include <failover/load/run.hpp>
+#include <failover/load/tool.hpp>
+
+namespace failover {
+namespace load {
+namespace {
+
+class LoadTool final : public ExternalTool {
+public:
+    explicit LoadTool(const Context& context)
+        : context_(context),
+          plan_(read_plan(context.config, load_element(context.config))),
+          options_(Options::from(context.settings)) {
+        plan_.duration = 0ms;
+        options_.stops.outage_budget = Budget::from(context.settings).outage;
+        for (Sampler& sampler : plan_.samplers) {
+            // On real hosts a node's name need not be known to DNS.
+            for (Address& address : sampler.destination.addresses) {
+                if (const Node* const node = find_named(context.topology.nodes, address.host)) {
+                    address.host = node->address;
+                }
+            }
+            if (sampler.destination.protocol == Protocol::client) {
+                use_system(sampler);
+            }
+        }
+        for (const Worker& worker : plan_.workers) {
+            if (!worker.node.empty()) {
+                context.topology.node(worker.node);
+            }
+        }
+    }
+
+    bool judges() const override { return true; }
+
+    void start() override {
+        const auto on_node = [this](const std::string& node, const Command& command) {
+            return context_.cluster->on_node(node, command);
+        };
+        run_.emplace(
+            plan_, options_,
+            Surroundings{
+                context_.run_dir, context_.events, {on_node, ssh_options(context_.config)}, clients_});
+    }
+
+    void task_began(std::int64_t task) override {
+        task_ = task;
+        run_->recorder().begin_task();
+    }
+
+    void fault_changed(const FaultPeriod& fault) override {
+        run_->recorder().faults().note({task_, fault.id, fault.type, fault.description,
+                                        run_->time_of(fault.began),
+                                        fault.ended ? run_->time_of(*fault.ended) : never});
+    }
+
+    Judgement task_ended(const Timeline& timeline, const std::stop_token& stop) override {
+        Recorder& recorder = run_->recorder();
+        const Micros now = run_->time_of(Clock::now());
+        const Duration patience = std::max(options_.stops.outage_budget, 2 * plan_.timeout);
+        const bool waited_in_vain =
+            timeline.recovered &&
+            !wait_for([&] { return recorder.recovered_since(now) || run_->ended(); }, patience, stop);
+        Judgement judgement = recorder.judge_task(timeline.task);
+        if (stop.stop_requested()) {
+            judgement.findings.clear();
+        } else if (waited_in_vain) {
+            judgement.findings.insert(judgement.findings.begin(),
+                                      {Verdict::fail, "load-never-recovered",
+                                       fmt::format("no request of the load succeeded within {} of healing",
+                                                   format_seconds(patience))});
+        }
+        return judgement;
+    }
+
+    std::optional<Finding> alarm() override { return run_->recorder().alarm(); }
+
+    Judgement finish(const std::stop_token& /*stop*/) override { return run_ ? run_->finish() : Judgement(); }
+
+private:
+    void use_system(const Sampler& sampler) {
+        if (!context_.settings.given("system")) {
+            load_element(context_.config).origin.reject("a <client> needs the key 'system'");
+        }
+        if (!sampler.target.empty()) {
+            context_.topology.node(sampler.target);
+        }
+        const System& system = context_.registry.systems.at(context_.settings.text("system"));
+        clients_ = [this, &system](const std::string& node) { return system.client(context_, node); };
+    }
+
+    const Context& context_;
+    Plan plan_;
+    Options options_;
+    ClientFactory clients_;
+    std::atomic<std::int64_t> task_ = 0;
+    std::optional<Run> run_;
+};
+
+}  // namespace
+}  // namespace load
+
+void register_load_tool(Registry& registry) {
+    registry.tools.add(
+        {.name = "LoadExternalTool",
+         .help = "Applies the configuration's <load> throughout the campaign.",
+         .settings = load::Options::declarations(),
+         .make = [](const Context& context) { return std::make_unique<load::LoadTool>(context); },
+         .element = "load"});
+}
+
+}  // namespace failover
