@@ -23,13 +23,9 @@ bool lease_holds(const Host& host, const std::string& id) {
 
 void end_helpers(const Host& host, const std::string& id) {
     for (const ProcessId& helper : host.ledger().helpers(id)) {
-        Processes family = process_tree(helper);
         send_signal(helper, SIGTERM);
         send_signal(helper, SIGCONT);
-        await_exit({helper}, helper_grace);
-        const Processes newest = descendants_of(helper);
-        family.insert(family.end(), newest.begin(), newest.end());
-        if (!kill_all(family)) {
+        if (!await_exit({helper}, helper_grace) && !kill_all(process_tree(helper))) {
             throw std::runtime_error("a helper process outlived SIGKILL");
         }
     }

@@ -16,9 +16,9 @@ namespace {
 // What the agent runs of itself.
 std::vector<HiddenCommand> hidden_commands() {
     std::vector<HiddenCommand> commands{
-        {"watchdog", [](const Strings& /*arguments*/) { return watchdog_main(all_families()); }},
-        {"helper", [](const Strings& /*arguments*/) { return helper_main(all_families()); }},
-        {"supervisor", [](const Strings& /*arguments*/) { return supervisor_main(); }},
+        {"watchdog", [](const Families& families, const Strings&) { return watchdog_main(families); }},
+        {"helper", [](const Families& families, const Strings&) { return helper_main(families); }},
+        {"supervisor", [](const Families&, const Strings&) { return supervisor_main(); }},
     };
     for (const Family& family : all_families()) {
         commands.insert(commands.end(), family.commands.begin(), family.commands.end());
@@ -29,7 +29,7 @@ std::vector<HiddenCommand> hidden_commands() {
 int dispatch(int argc, char** argv) {
     const std::vector<HiddenCommand> hidden = hidden_commands();
     if (const HiddenCommand* const command = find_named(hidden, argc > 1 ? argv[1] : "")) {
-        return command->run({argv + 2, argv + argc});
+        return command->run(all_families(), {argv + 2, argv + argc});
     }
 
     CLI::App app("Applies faults to this machine on request, and heals them when their leases end.",

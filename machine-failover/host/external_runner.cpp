@@ -68,7 +68,9 @@ public:
 
     ServiceKind kind() const override { return kind_; }
     bool can_start() const override { return !scripts_.start.script.empty(); }
-    bool returns_by_itself() const override { return attributes_.flag("supervised"); }
+    bool returns_by_itself() const override {
+        return attributes_.flag("supervised") && !(can_start() && fs::exists(stopped_marker()));
+    }
 
     Sighting find() const override {
         try {
@@ -95,6 +97,7 @@ public:
         };
         wait_for(settled, attributes_.duration("start.timeout"));
         if (!sighting.processes.empty()) {
+            fs::remove(stopped_marker());
             return sighting.processes.front().pid;
         }
         throw std::runtime_error(status == 0 ? "it did not appear after its start command: " + sighting.reason
@@ -103,10 +106,19 @@ public:
     }
 
     bool request_stop(Duration grace) const override {
-        return !scripts_.stop.empty() && run_service_script(scripts_, scripts_.stop, grace).ok();
+        if (scripts_.stop.empty()) {
+            return false;
+        }
+        write_file(stopped_marker(), "");
+        return run_service_script(scripts_, scripts_.stop, grace).ok();
     }
 
 private:
+    // A supervisor does not bring back what it was told to stop, so the agent has to.
+    fs::path stopped_marker() const {
+        return fs::path(scripts_.start.state_file).replace_extension("stopped");
+    }
+
     // One request asks many times, and a container runtime takes tens of milliseconds to answer.
     ProcessId ask_for_pid() const {
         const std::scoped_lock lock(mutex_);

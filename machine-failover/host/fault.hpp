@@ -36,7 +36,7 @@ public:
 // `machine-failover NAME ARGUMENTS...`, left out of the usage text. Returns the exit status.
 struct HiddenCommand {
     std::string name;
-    std::function<int(const Strings& arguments)> run;
+    std::function<int(const Families& families, const Strings& arguments)> run;
 };
 
 struct Family {

@@ -8,8 +8,8 @@ namespace failover {
 
 // What a helper process is given.
 struct Helper {
-    // Requested when the fault is healed or its lease runs out. One second later the helper and its
-    // descendants are killed.
+    // Requested when the fault is healed or its lease runs out. A helper that is still there one second
+    // later is killed with its descendants.
     std::stop_token stop;
     // Makes start_helper() return this value. An exception thrown before it makes start_helper() throw.
     std::function<void(const Json&)> ready;

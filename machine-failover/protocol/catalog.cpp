@@ -2,6 +2,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/protocol/catalog.hpp>
+#include <failover/protocol/network.hpp>
 
 namespace failover {
 
@@ -43,7 +44,11 @@ Settings check_parameters(const FaultType& type, const FaultParameters& paramete
         declarations.push_back(
             {.name = "service", .type = SettingType::name, .required = type.service == ServiceUse::required});
     }
-    return Settings::from(std::move(declarations), parameters, "parameter");
+    Settings checked = Settings::from(std::move(declarations), parameters, "parameter");
+    if (type.family == "network") {
+        check_network_parameters(checked);
+    }
+    return checked;
 }
 
 }  // namespace failover
