@@ -1,0 +1,1 @@
+failover_bench(network USES failover_wire)

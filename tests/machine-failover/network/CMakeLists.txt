@@ -1,0 +1,1 @@
+failover_test(network LABEL lab USES failover_wire)

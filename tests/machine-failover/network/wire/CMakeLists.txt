@@ -1,0 +1,1 @@
+failover_library(wire USES failover_testbed)
