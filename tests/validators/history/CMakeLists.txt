@@ -1,0 +1,1 @@
+failover_test(history LABEL unit USES failover_history)

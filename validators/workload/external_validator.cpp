@@ -1,0 +1,169 @@
+// One client writes and reads for the whole campaign. An audit is a final read of all its keys. It is made only
+// while the cluster is known to have converged: after each task, now and then between tasks, and at the end.
+#include <mutex>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include <failover/workload/external_validator.hpp>
+#include <failover/workload/recorder.hpp>
+
+namespace failover::workload {
+namespace {
+
+class ExternalValidator final : public ExternalTool {
+public:
+    ExternalValidator(const Context& context, System system)
+        : context_(context),
+          system_(std::move(system)),
+          options_(Options::from(context, system_)),
+          scheme_(options_.monotonic ? make_sequence_scheme()
+                                     : make_archive_scheme(options_, fmt::format("failover/{}/x/", context.run_id))),
+          recorder_(*scheme_, nullptr) {}
+
+    bool judges() const override { return true; }
+
+    void start() override {
+        client_ = system_.client(context_, "");
+        thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
+    }
+
+    void task_began(std::int64_t /*task*/) override {
+        const std::scoped_lock lock(turn_mutex_);
+        converged_ = false;
+    }
+
+    Judgement task_ended(const Timeline& timeline, const std::stop_token& stop) override {
+        const std::scoped_lock lock(turn_mutex_);
+        constexpr std::size_t most_remembered = 100;
+        for (history::Fault& fault : recorder_.faults_of(timeline.faults)) {
+            faults_.push_back(std::move(fault));
+        }
+        faults_.erase(faults_.begin(), faults_.end() - std::min<std::ptrdiff_t>(std::ssize(faults_), most_remembered));
+        converged_ = timeline.recovered.has_value();
+        return converged_ ? audit(options_.final_read_timeout, stop) : Judgement{};
+    }
+
+    std::optional<Finding> alarm() override {
+        const std::scoped_lock lock(alarm_mutex_);
+        return std::exchange(alarm_, std::nullopt);
+    }
+
+    Judgement finish(const std::stop_token& stop) override {
+        thread_ = {};
+        Judgement judgement;
+        if (converged_ && !stop.stop_requested()) {
+            const Strings keys = scheme_->unsettled_keys();
+            judgement = audit(options_.final_read_timeout, stop);
+            if (!failed_) {
+                discard_all(*system_.client(context_, ""), keys, stop);
+            }
+        }
+        if (auto unheard = alarm()) {
+            judgement.findings.push_back(std::move(*unheard));
+        }
+        if (successes_ == 0 && !stop.stop_requested()) {
+            judgement.findings.push_back(too_little("no operation succeeded: " + last_error_));
+        }
+        judgement.figures = {{"external_data", {{"successes", successes_}, {"audits", audits_}, {"lost_writes", lost_}}}};
+        return judgement;
+    }
+
+private:
+    static constexpr std::string_view whose = "external data validator: ";
+
+    static Finding too_little(const std::string& what) {
+        return {.verdict = Verdict::inconclusive, .kind = "too-little-evidence", .message = std::string(whose) + what};
+    }
+
+    void work(const std::stop_token& stop) {
+        try {
+            do {
+                const std::scoped_lock lock(turn_mutex_);
+                take_turn(Role::writer);
+                take_turn(Role::reader);
+                if (converged_ && since(audited_) >= options_.external_audit_period) {
+                    // An audit that cannot read is simply made again later.
+                    const Judgement judgement = audit(0s, stop);
+                    if (judgement.verdict() == Verdict::fail) {
+                        raise_alarm(*judgement.worst());
+                    }
+                }
+            } while (sleep_until(Clock::now() + options_.external_pace, stop));
+        } catch (const std::exception& error) {
+            raise_alarm({.verdict = Verdict::error, .kind = "validator-error", .message = std::string(whose) + error.what()});
+        }
+    }
+
+    void take_turn(Role role) {
+        if (std::optional<Call> call = recorder_.begin(role, 0, "")) {
+            recorder_.end(*call, perform(*client_, *call));
+            if (call->ok()) {
+                ++successes_;
+            } else {
+                last_error_ = call->error;
+            }
+        }
+    }
+
+    Judgement audit(Duration patience, const std::stop_token& stop) {
+        audited_ = Clock::now();
+        const std::unique_ptr<Client> authority = system_.client(context_, "");
+        const FinalRead final_read = read_back_all(*authority, scheme_->unsettled_keys(), patience, stop);
+        if (!final_read.shortfall.empty()) {
+            return {.findings = {too_little(final_read.shortfall)}};
+        }
+        recorder_.settle(final_read, 1);
+        Judgement judgement = scheme_->judge(faults_);
+        ++audits_;
+        lost_ += judgement.figures.value("lost_writes", 0);
+        for (Finding& finding : judgement.findings) {
+            finding.message.insert(0, whose);
+        }
+        const Strings garbage = scheme_->take_garbage();
+        if (judgement.findings.empty()) {
+            discard_all(*authority, garbage, stop);
+        } else {
+            failed_ = true;
+        }
+        judgement.figures = {{"external_data", judgement.figures}};
+        return judgement;
+    }
+
+    void raise_alarm(Finding finding) {
+        const std::scoped_lock lock(alarm_mutex_);
+        if (!alarm_) {
+            alarm_ = std::move(finding);
+        }
+    }
+
+    const Context& context_;
+    System system_;
+    Options options_;
+    std::unique_ptr<Client> client_;
+
+    std::mutex turn_mutex_;  // held for a whole turn or audit, so no task begins during one; guards the following
+    std::unique_ptr<Scheme> scheme_;
+    Recorder recorder_;
+    history::Faults faults_;
+    bool converged_ = true;
+    bool failed_ = false;  // its keys are then left for inspection
+    Instant audited_ = Clock::now();
+    std::int64_t successes_ = 0;
+    std::int64_t audits_ = 0;
+    std::int64_t lost_ = 0;
+    std::string last_error_;
+
+    std::mutex alarm_mutex_;
+    std::optional<Finding> alarm_;
+
+    std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<ExternalTool> make_external_validator(const Context& context, const System& system) {
+    return std::make_unique<ExternalValidator>(context, system);
+}
+
+}  // namespace failover::workload

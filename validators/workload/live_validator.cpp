@@ -1,0 +1,203 @@
+#include <mutex>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include <failover/workload/activity.hpp>
+#include <failover/workload/downtime.hpp>
+#include <failover/workload/history_folder.hpp>
+#include <failover/workload/live_validator.hpp>
+
+namespace failover::workload {
+namespace {
+
+constexpr std::int64_t largest_history = std::int64_t{2} << 30;
+
+class LiveValidator final : public DataValidator {
+public:
+    LiveValidator(const Context& context, System system)
+        : context_(context),
+          system_(std::move(system)),
+          options_(Options::from(context, system_)),
+          activity_(options_.monotonic ? Strings{"next"} : Strings{"write", "read"}),
+          downtime_(options_) {}
+
+    // Each thread's own destructor would wait for it before the next was even asked to stop.
+    ~LiveValidator() override { ask_threads_to_stop(); }
+
+    void start(std::int64_t task) override {
+        const fs::path folder = context_.run_dir / "history";
+        fs::create_directories(folder);
+        prune_histories(folder, options_.history_bytes);
+        history_path_ = folder / fmt::format("{}.jsonl", task);
+        writer_.emplace(history_path_, largest_history);
+        scheme_ = options_.monotonic ? make_sequence_scheme()
+                                     : make_key_scheme(options_, fmt::format("failover/{}/{}/", context_.run_id, task));
+        for (const std::string& node : options_.routes) {
+            for (const Role role : {Role::writer, Role::reader}) {
+                clients_.push_back({system_.client(context_, node), node, role, next_process_++});
+            }
+        }
+        recorder_.emplace(*scheme_, &*writer_);
+        for (Worker& client : clients_) {
+            threads_.emplace_back([this, &client](const std::stop_token& stop) { work(client, stop); });
+        }
+        threads_.emplace_back([this](const std::stop_token& stop) {
+            while (sleep_for(Downtime::pulse_period, stop)) {
+                const std::scoped_lock lock(mutex_);
+                downtime_.pulse(recorder_->now());
+            }
+        });
+    }
+
+    bool await_successes(Duration timeout, const std::stop_token& stop) override {
+        const Time from = recorder_->now();
+        bool enough = false;
+        wait_for(
+            [&] {
+                const std::scoped_lock lock(mutex_);
+                enough = activity_.enough_since(from);
+                return enough || !breakdown_.empty();
+            },
+            timeout, stop);
+        return enough;
+    }
+
+    void stop() override {
+        if (!threads_.empty()) {
+            const Time end = recorder_->now();
+            ask_threads_to_stop();
+            threads_.clear();
+            downtime_.finish(end);
+        }
+    }
+
+    Judgement verdict(const Timeline& timeline, const std::stop_token& stop) override {
+        this->stop();
+        const history::Faults faults = recorder_->faults_of(timeline.faults);
+        const std::unique_ptr<Client> authority = system_.client(context_, "");
+        const Strings shortfalls = gather_evidence(*authority, timeline, faults, stop);
+        writer_->close(faults);
+
+        Judgement judgement = scheme_->judge(faults);
+        judgement.add(downtime_.judge(timeline, *recorder_));
+        judgement.add({.figures = activity_.figures(faults)});
+        judgement.add({.figures = {{"promise", options_.promise},
+                                   {"client_timeout_ms", options_.client_timeout.count()},
+                                   {"history", history_path_.lexically_relative(context_.run_dir).string()},
+                                   {"history_truncated", writer_->truncated()}}});
+        add_own_troubles(judgement, shortfalls);
+        if (judgement.verdict() >= Verdict::fail || !timeline.recovered) {
+            keep_history(history_path_);
+        } else {
+            discard_all(*authority, scheme_->take_garbage(), stop);
+        }
+        return judgement;
+    }
+
+private:
+    struct Worker {
+        std::unique_ptr<Client> client;
+        std::string node;
+        Role role;
+        std::int64_t process;
+    };
+
+    void ask_threads_to_stop() {
+        for (std::jthread& thread : threads_) {
+            thread.request_stop();
+        }
+    }
+
+    // Clients take turns spread evenly over the pace. Turns missed during a slow call are not made up for.
+    void work(Worker& worker, const std::stop_token& stop) {
+        const Time pace = options_.pace;
+        const Time offset = pace * worker.process / std::ssize(clients_);
+        try {
+            for (Time turn = offset; sleep_until(recorder_->origin() + turn, stop);) {
+                take_turn(worker);
+                turn += ((recorder_->now() - turn) / pace + 1) * pace;
+            }
+        } catch (const std::exception& error) {
+            const std::scoped_lock lock(mutex_);
+            breakdown_ = error.what();
+        }
+    }
+
+    void take_turn(Worker& worker) {
+        std::unique_lock lock(mutex_);
+        std::optional<Call> call = recorder_->begin(worker.role, worker.process, worker.node);
+        if (!call) {
+            return;
+        }
+        lock.unlock();
+        const std::string shard = call->key.is_null() ? "" : worker.client->shard_of(call->key);
+        const Reply reply = perform(*worker.client, *call);
+        lock.lock();
+        recorder_->end(*call, reply);
+        activity_.add(*call);
+        downtime_.add(*call, shard);
+        if (call->completion == history::Completion::info) {
+            // As in Jepsen, a process whose call may still take effect is never heard of again.
+            worker.process = next_process_++;
+        }
+    }
+
+    // Makes the final read. Returns what a pass would lack.
+    Strings gather_evidence(Client& authority, const Timeline& timeline, const history::Faults& faults,
+                            const std::stop_token& stop) {
+        if (!timeline.recovered) {
+            return {"there was no final read, since the cluster was not seen to converge"};
+        }
+        Strings shortfalls = activity_.shortfalls(faults, recorder_->time_of(*timeline.recovered));
+        const FinalRead final_read =
+            read_back_all(authority, scheme_->unsettled_keys(), options_.final_read_timeout, stop);
+        recorder_->settle(final_read, next_process_);
+        if (!final_read.shortfall.empty()) {
+            shortfalls.push_back(final_read.shortfall);
+        }
+        return shortfalls;
+    }
+
+    void add_own_troubles(Judgement& judgement, const Strings& shortfalls) const {
+        const Duration stalled = downtime_.stalled();
+        const std::string starved = "the controller itself was starved of CPU for " + format_seconds(stalled);
+        if (stalled >= 1s) {
+            context_.events.note(starved);
+        }
+        if (!shortfalls.empty()) {
+            judgement.findings.push_back({.verdict = Verdict::inconclusive,
+                                          .kind = "too-little-evidence",
+                                          .message = join(shortfalls, "; ") + (stalled > 0s ? "; " + starved : "")});
+        }
+        if (!breakdown_.empty()) {
+            judgement.findings.push_back(
+                {.verdict = Verdict::error, .kind = "validator-error", .message = "a client broke: " + breakdown_});
+        }
+    }
+
+    const Context& context_;
+    System system_;
+    Options options_;
+    fs::path history_path_;
+    std::vector<Worker> clients_;
+
+    std::mutex mutex_;  // guards the following while threads run
+    std::optional<history::Writer> writer_;
+    std::unique_ptr<Scheme> scheme_;
+    std::optional<Recorder> recorder_;
+    Activity activity_;
+    Downtime downtime_;
+    std::int64_t next_process_ = 0;
+    std::string breakdown_;
+
+    std::vector<std::jthread> threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<DataValidator> make_live_validator(const Context& context, const System& system) {
+    return std::make_unique<LiveValidator>(context, system);
+}
+
+}  // namespace failover::workload

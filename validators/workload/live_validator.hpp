@@ -1,0 +1,11 @@
+// The DataValidator of every system that has a Client.
+#pragma once
+
+#include <failover/workload/options.hpp>
+
+namespace failover::workload {
+
+// Throws InputError if the settings or the cluster do not suit `system`.
+std::unique_ptr<DataValidator> make_live_validator(const Context& context, const System& system);
+
+}  // namespace failover::workload

@@ -1,0 +1,95 @@
+#include <failover/workload/options.hpp>
+
+namespace failover::workload {
+namespace {
+
+std::chrono::nanoseconds pace_of(double per_second) {
+    return std::chrono::duration_cast<std::chrono::nanoseconds>(1s / per_second);
+}
+
+Strings routes_of(const Context& context, const System& system) {
+    const Strings routing = context.settings.list("client.routing");
+    if (routing.empty()) {
+        context.settings.reject("client.routing", "must name pinned, discover or both");
+    }
+    const bool both = contains(routing, "both");
+    Strings routes;
+    if (both || contains(routing, "pinned")) {
+        routes = context.topology.service(system.service).nodes;
+    }
+    if (both || contains(routing, "discover")) {
+        routes.emplace_back();
+    }
+    return routes;
+}
+
+}  // namespace
+
+Declarations Options::declarations() {
+    return {
+        {.name = "client.routing",
+         .type = SettingType::list,
+         .fallback = "both",
+         .help = "Whether clients stay with one node each, find the leader by themselves, or both.",
+         .choices = {"pinned", "discover", "both"}},
+        {.name = "client.rate",
+         .type = SettingType::number,
+         .fallback = "50",
+         .help = "Operations a second for each client. Each route has one that writes and one that reads.",
+         .min = 1,
+         .max = 10000},
+        {.name = "client.promise",
+         .type = SettingType::choice,
+         .help = "What the system claims: linearizable, or durable (only that acknowledged writes last). "
+                 "Each system has its own default.",
+         .choices = {"linearizable", "durable"}},
+        {.name = "client.final.timeout",
+         .type = SettingType::duration,
+         .fallback = "30s",
+         .help = "How long the final read may go without progress before the task is inconclusive."},
+        {.name = "history.max.size",
+         .type = SettingType::bytes,
+         .fallback = "256m",
+         .help = "How much room the histories of earlier tasks may take. A failed task's is always kept."},
+        {.name = "external.rate",
+         .type = SettingType::number,
+         .fallback = "10",
+         .help = "How many writes, and as many reads, the external data validator makes a second.",
+         .min = 0.01,
+         .max = 10000},
+        {.name = "external.keys",
+         .type = SettingType::integer,
+         .fallback = "1000",
+         .help = "How many old keys the external data validator keeps and reads again.",
+         .min = 10,
+         .max = 100000},
+        {.name = "external.audit.period",
+         .type = SettingType::duration,
+         .fallback = "10s",
+         .help = "How often the external data validator reads all of its keys while no task runs."},
+    };
+}
+
+Options Options::from(const Context& context, const System& system) {
+    const Settings& settings = context.settings;
+    const std::string promise = settings.given("client.promise") ? settings.text("client.promise") : system.promise;
+    const bool linearizable = promise == "linearizable";
+    const Budget budget = Budget::from(settings);
+    return {
+        .monotonic = system.model == "monotonic",
+        .promise = promise,
+        .budget = budget,
+        .judge_stale_reads = linearizable || settings.given("budget.stale.reads"),
+        .strict = linearizable && budget.lost_writes == 0 && budget.stale_reads == 0,
+        .routes = routes_of(context, system),
+        .pace = pace_of(settings.number("client.rate")),
+        .client_timeout = settings.duration("client.timeout"),
+        .final_read_timeout = settings.duration("client.final.timeout"),
+        .history_bytes = settings.bytes("history.max.size"),
+        .external_pace = pace_of(settings.number("external.rate")),
+        .external_keys = static_cast<std::size_t>(settings.integer("external.keys")),
+        .external_audit_period = settings.duration("external.audit.period"),
+    };
+}
+
+}  // namespace failover::workload

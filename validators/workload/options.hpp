@@ -1,0 +1,31 @@
+// What the validators are told by the configuration. A plain value.
+#pragma once
+
+#include <failover/core/budget.hpp>
+#include <failover/core/registry.hpp>
+
+namespace failover::workload {
+
+struct Options {
+    bool monotonic = false;  // the system's client offers only `next`
+    std::string promise;
+    Budget budget;
+    bool judge_stale_reads = false;
+    // Linearizability is promised, and no budget allows a lost write or a stale read, either of which breaks it.
+    bool strict = false;
+
+    Strings routes;  // the node that each pair of clients is pinned to; empty to find the leader
+    std::chrono::nanoseconds pace{};
+    Duration client_timeout{};
+    Duration final_read_timeout{};
+    std::int64_t history_bytes = 0;
+
+    std::chrono::nanoseconds external_pace{};
+    std::size_t external_keys = 0;
+    Duration external_audit_period{};
+
+    static Declarations declarations();
+    static Options from(const Context& context, const System& system);
+};
+
+}  // namespace failover::workload

@@ -1,0 +1,22 @@
+// Everything that a validator asks of a Client.
+#pragma once
+
+#include <failover/core/client.hpp>
+#include <failover/history/call.hpp>
+
+namespace failover::workload {
+
+// Sends the call, once.
+Reply perform(Client& client, const history::Call& call);
+
+struct FinalRead {
+    std::map<std::string, std::optional<std::string>> values;  // only of the keys that could be read
+    std::string shortfall;                                     // empty if that is all of them
+};
+
+// Asks again after a refusal, until `patience` passes without progress.
+FinalRead read_back_all(Client& client, const Strings& keys, Duration patience, const std::stop_token& stop);
+
+void discard_all(Client& client, const Strings& keys, const std::stop_token& stop);
+
+}  // namespace failover::workload
