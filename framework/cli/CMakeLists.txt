@@ -4,4 +4,5 @@ failover_program(failover USES
   CLI11::CLI11
   failover_core
   failover_load
+  failover_history
 )

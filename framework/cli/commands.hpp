@@ -13,6 +13,7 @@ struct Subcommand {
     std::function<int()> run;
 };
 
+Subcommand check_command(CLI::App& app);
 Subcommand list_command(CLI::App& app);
 Subcommand load_command(CLI::App& app);
 Subcommand load_worker_command(CLI::App& app);

@@ -14,6 +14,7 @@ int dispatch(int argc, char** argv) {
     app.set_version_flag("--version", "failover " FAILOVER_VERSION);
     app.require_subcommand(0, 1);
     const std::vector<Subcommand> commands{
+        check_command(app),
         list_command(app),
         load_command(app),
         load_worker_command(app),
