@@ -84,7 +84,8 @@ Strings Activity::shortfalls(const history::Faults& faults, std::optional<Time> 
     for (const history::Fault& fault : faults) {
         // A fault that is over in an instant is tested by the calls next to it.
         const Span around{fault.span.from - 50ms, fault.span.to + 50ms};
-        if (std::ranges::none_of(traffic_, [&](const auto& one) { return one.second.attempts(around) > 0; })) {
+        if (std::ranges::none_of(traffic_,
+                                 [&](const auto& one) { return one.second.attempts(around) > 0; })) {
             lacking.push_back("no operation was attempted while " + fault.description);
         }
     }

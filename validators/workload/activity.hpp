@@ -60,8 +60,8 @@ private:
 
     std::string commonest_error() const;
 
-    std::map<std::string, Successes> successes_;                         // by kind
-    std::map<std::pair<std::string, std::string>, Traffic> traffic_;     // by node and kind
+    std::map<std::string, Successes> successes_;                      // by kind
+    std::map<std::pair<std::string, std::string>, Traffic> traffic_;  // by node and kind
     std::map<std::string, std::int64_t> completions_{{"ok", 0}, {"fail", 0}, {"info", 0}};
     std::map<std::string, std::int64_t> errors_;
 };

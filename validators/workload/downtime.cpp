@@ -18,7 +18,8 @@ Downtime::Downtime(const Options& options)
       shortest_(std::min<Time>(std::max<Time>(200ms, 3 * options.pace), options.budget.outage)) {}
 
 void Downtime::add(const Call& call, const std::string& shard) {
-    history::OutageMeter& meter = meters_.try_emplace({kind_of(call), shard}, *call.began, shortest_).first->second;
+    history::OutageMeter& meter =
+        meters_.try_emplace({kind_of(call), shard}, *call.began, shortest_).first->second;
     if (call.ok()) {
         meter.success(*call.ended);
     }
@@ -66,12 +67,13 @@ std::optional<Finding> Downtime::finding(const std::vector<Outage>& all) const {
     if (const Outage& worst = *std::ranges::max_element(all, {}, &Outage::blamed); worst.blamed > budget_) {
         return Finding{.kind = "outage", .message = describe(worst)};
     }
-    if (const Outage& worst = *std::ranges::max_element(all, {}, &Outage::budgeted); worst.budgeted > budget_) {
-        return Finding{.verdict = Verdict::inconclusive,
-                       .kind = "controller-starved",
-                       .message = fmt::format("{}, but the controller itself was starved of CPU for {} of that",
-                                              describe(worst),
-                                              format_seconds(rounded(worst.budgeted - worst.blamed)))};
+    if (const Outage& worst = *std::ranges::max_element(all, {}, &Outage::budgeted);
+        worst.budgeted > budget_) {
+        return Finding{
+            .verdict = Verdict::inconclusive,
+            .kind = "controller-starved",
+            .message = fmt::format("{}, but the controller itself was starved of CPU for {} of that",
+                                   describe(worst), format_seconds(rounded(worst.budgeted - worst.blamed)))};
     }
     return std::nullopt;
 }

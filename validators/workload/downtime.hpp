@@ -1,5 +1,5 @@
-// Outages for each kind of operation and each shard, and whether the cluster is to blame for them. An instance
-// belongs to one thread at a time.
+// Outages for each kind of operation and each shard, and whether the cluster is to blame for them. An
+// instance belongs to one thread at a time.
 #pragma once
 
 #include <failover/history/outages.hpp>

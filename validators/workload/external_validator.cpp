@@ -1,5 +1,6 @@
-// One client writes and reads for the whole campaign. An audit is a final read of all its keys. It is made only
-// while the cluster is known to have converged: after each task, now and then between tasks, and at the end.
+// One client writes and reads for the whole campaign. An audit is a final read of all its keys. It is made
+// only while the cluster is known to have converged: after each task, now and then between tasks, and at the
+// end.
 #include <mutex>
 #include <thread>
 
@@ -17,8 +18,9 @@ public:
         : context_(context),
           system_(std::move(system)),
           options_(Options::from(context, system_)),
-          scheme_(options_.monotonic ? make_sequence_scheme()
-                                     : make_archive_scheme(options_, fmt::format("failover/{}/x/", context.run_id))),
+          scheme_(options_.monotonic
+                      ? make_sequence_scheme()
+                      : make_archive_scheme(options_, fmt::format("failover/{}/x/", context.run_id))),
           recorder_(*scheme_, nullptr) {}
 
     bool judges() const override { return true; }
@@ -39,7 +41,8 @@ public:
         for (history::Fault& fault : recorder_.faults_of(timeline.faults)) {
             faults_.push_back(std::move(fault));
         }
-        faults_.erase(faults_.begin(), faults_.end() - std::min<std::ptrdiff_t>(std::ssize(faults_), most_remembered));
+        faults_.erase(faults_.begin(),
+                      faults_.end() - std::min<std::ptrdiff_t>(std::ssize(faults_), most_remembered));
         converged_ = timeline.recovered.has_value();
         return converged_ ? audit(options_.final_read_timeout, stop) : Judgement{};
     }
@@ -65,7 +68,8 @@ public:
         if (successes_ == 0 && !stop.stop_requested()) {
             judgement.findings.push_back(too_little("no operation succeeded: " + last_error_));
         }
-        judgement.figures = {{"external_data", {{"successes", successes_}, {"audits", audits_}, {"lost_writes", lost_}}}};
+        judgement.figures = {
+            {"external_data", {{"successes", successes_}, {"audits", audits_}, {"lost_writes", lost_}}}};
         return judgement;
     }
 
@@ -73,7 +77,9 @@ private:
     static constexpr std::string_view whose = "external data validator: ";
 
     static Finding too_little(const std::string& what) {
-        return {.verdict = Verdict::inconclusive, .kind = "too-little-evidence", .message = std::string(whose) + what};
+        return {.verdict = Verdict::inconclusive,
+                .kind = "too-little-evidence",
+                .message = std::string(whose) + what};
     }
 
     void work(const std::stop_token& stop) {
@@ -91,7 +97,9 @@ private:
                 }
             } while (sleep_until(Clock::now() + options_.external_pace, stop));
         } catch (const std::exception& error) {
-            raise_alarm({.verdict = Verdict::error, .kind = "validator-error", .message = std::string(whose) + error.what()});
+            raise_alarm({.verdict = Verdict::error,
+                         .kind = "validator-error",
+                         .message = std::string(whose) + error.what()});
         }
     }
 
@@ -142,7 +150,8 @@ private:
     Options options_;
     std::unique_ptr<Client> client_;
 
-    std::mutex turn_mutex_;  // held for a whole turn or audit, so no task begins during one; guards the following
+    std::mutex
+        turn_mutex_;  // held for a whole turn or audit, so no task begins during one; guards the following
     std::unique_ptr<Scheme> scheme_;
     Recorder recorder_;
     history::Faults faults_;

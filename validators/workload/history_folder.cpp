@@ -18,7 +18,8 @@ void keep_history(const fs::path& history) {
 
 void prune_histories(const fs::path& folder, std::int64_t bytes) {
     std::map<std::int64_t, fs::path, std::greater<>> newest_first;
-    for (const fs::path path : fs::directory_iterator(folder)) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+        const fs::path& path = entry.path();
         const auto task = parse_number<std::int64_t>(path.stem().string());
         if (task && path.extension() == ".jsonl" && !fs::exists(marker_of(path))) {
             newest_first[*task] = path;

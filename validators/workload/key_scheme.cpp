@@ -48,8 +48,8 @@ public:
         Judgement judgement = judge_tally(ledger_.close(), options_, faults);
         const history::Count broken = registers_.close();
         if (broken.earliest && judgement.findings.empty()) {
-            judgement.findings.push_back(
-                finding_of(*broken.earliest, counted(broken.count, "register") + " not linearizable", faults));
+            judgement.findings.push_back(finding_of(
+                *broken.earliest, counted(broken.count, "register") + " not linearizable", faults));
         }
         return judgement;
     }
@@ -80,8 +80,8 @@ private:
             deletable_.pop_back();
             return call;
         }
-        // A key must be remembered until the final read. So in a very long task new keys become ever rarer, and
-        // their number grows with the logarithm of its length.
+        // A key must be remembered until the final read. So in a very long task new keys become ever rarer,
+        // and their number grows with the logarithm of its length.
         constexpr std::uint64_t keys_at_full_rate = 20'000;
         const bool new_key = random_.below(++writes_) < keys_at_full_rate;
         return {.function = Function::write,

@@ -31,8 +31,9 @@ public:
         prune_histories(folder, options_.history_bytes);
         history_path_ = folder / fmt::format("{}.jsonl", task);
         writer_.emplace(history_path_, largest_history);
-        scheme_ = options_.monotonic ? make_sequence_scheme()
-                                     : make_key_scheme(options_, fmt::format("failover/{}/{}/", context_.run_id, task));
+        scheme_ = options_.monotonic
+                      ? make_sequence_scheme()
+                      : make_key_scheme(options_, fmt::format("failover/{}/{}/", context_.run_id, task));
         for (const std::string& node : options_.routes) {
             for (const Role role : {Role::writer, Role::reader}) {
                 clients_.push_back({system_.client(context_, node), node, role, next_process_++});
@@ -166,13 +167,15 @@ private:
             context_.events.note(starved);
         }
         if (!shortfalls.empty()) {
-            judgement.findings.push_back({.verdict = Verdict::inconclusive,
-                                          .kind = "too-little-evidence",
-                                          .message = join(shortfalls, "; ") + (stalled > 0s ? "; " + starved : "")});
+            judgement.findings.push_back(
+                {.verdict = Verdict::inconclusive,
+                 .kind = "too-little-evidence",
+                 .message = join(shortfalls, "; ") + (stalled > 0s ? "; " + starved : "")});
         }
         if (!breakdown_.empty()) {
-            judgement.findings.push_back(
-                {.verdict = Verdict::error, .kind = "validator-error", .message = "a client broke: " + breakdown_});
+            judgement.findings.push_back({.verdict = Verdict::error,
+                                          .kind = "validator-error",
+                                          .message = "a client broke: " + breakdown_});
         }
     }
 

@@ -72,7 +72,8 @@ Declarations Options::declarations() {
 
 Options Options::from(const Context& context, const System& system) {
     const Settings& settings = context.settings;
-    const std::string promise = settings.given("client.promise") ? settings.text("client.promise") : system.promise;
+    const std::string promise =
+        settings.given("client.promise") ? settings.text("client.promise") : system.promise;
     const bool linearizable = promise == "linearizable";
     const Budget budget = Budget::from(settings);
     return {

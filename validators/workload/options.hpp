@@ -11,7 +11,8 @@ struct Options {
     std::string promise;
     Budget budget;
     bool judge_stale_reads = false;
-    // Linearizability is promised, and no budget allows a lost write or a stale read, either of which breaks it.
+    // Linearizability is promised, and no budget allows a lost write or a stale read, either of which breaks
+    // it.
     bool strict = false;
 
     Strings routes;  // the node that each pair of clients is pinned to; empty to find the leader

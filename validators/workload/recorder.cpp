@@ -23,7 +23,8 @@ Json number_in(const std::string& text) {
 history::Faults Recorder::faults_of(const std::vector<FaultPeriod>& periods) const {
     history::Faults faults;
     for (const FaultPeriod& period : periods) {
-        faults.push_back({period.description, {time_of(period.began), time_of(period.ended.value_or(Clock::now()))}});
+        faults.push_back(
+            {period.description, {time_of(period.began), time_of(period.ended.value_or(Clock::now()))}});
     }
     return faults;
 }

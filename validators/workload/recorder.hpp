@@ -1,5 +1,5 @@
-// Puts calls into one real-time order, and gives them to a scheme and a history file alike. An instance belongs
-// to one thread at a time: clients share it under a lock, which is what makes the order true.
+// Puts calls into one real-time order, and gives them to a scheme and a history file alike. An instance
+// belongs to one thread at a time: clients share it under a lock, which is what makes the order true.
 #pragma once
 
 #include <failover/history/writer.hpp>

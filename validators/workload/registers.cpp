@@ -31,7 +31,8 @@ void Registers::ended(const Call& call) {
 
 // No value is written twice, so the zone test decides and no limit can be reached.
 void Registers::judge(std::vector<Call> calls) {
-    auto result = history::check(history::History::of(history::Model::linearizable_register, std::move(calls)));
+    auto result =
+        history::check(history::History::of(history::Model::linearizable_register, std::move(calls)));
     if (result.violation) {
         violations_.add(1, std::move(*result.violation));
     }

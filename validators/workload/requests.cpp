@@ -33,11 +33,13 @@ FinalRead read_back_all(Client& client, const Strings& keys, Duration patience, 
     Instant progress = Clock::now();
     while (result.values.size() < keys.size()) {
         const Strings batch = batch_of(keys, result.values.size(), size);
-        const Snapshot snapshot = stop.stop_requested() ? Snapshot{.error = "interrupted"} : client.read_back(batch);
+        const Snapshot snapshot =
+            stop.stop_requested() ? Snapshot{.error = "interrupted"} : client.read_back(batch);
         if (snapshot.values) {
             for (const std::string& key : batch) {
                 const auto found = snapshot.values->find(key);
-                result.values[key] = found == snapshot.values->end() ? std::nullopt : std::optional(found->second);
+                result.values[key] =
+                    found == snapshot.values->end() ? std::nullopt : std::optional(found->second);
             }
             progress = Clock::now();
         } else if (since(progress) < patience && sleep_for(100ms, stop)) {

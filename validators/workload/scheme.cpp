@@ -7,7 +7,7 @@ namespace failover::workload {
 Finding finding_of(const history::Violation& violation, std::string message, const history::Faults& faults) {
     return {.kind = std::string(to_string(violation.kind)),
             .message = std::move(message),
-            .witness = {{"lines", violation.explain(faults)}, {"operations", violation.lines()}}};
+            .witness = violation.report(faults)};
 }
 
 Judgement judge_tally(const history::Tally& tally, const Options& options, const history::Faults& faults) {
@@ -21,7 +21,8 @@ Judgement judge_tally(const history::Tally& tally, const Options& options, const
     allow(tally.lost, options.budget.lost_writes,
           fmt::format("{} of {} lost", tally.lost.count, counted(tally.acknowledged, "acknowledged write")));
     allow(tally.returned, 0, counted(tally.returned.count, "deleted value") + " came back");
-    allow(tally.unwritten, 0, counted(tally.unwritten.count, "key") + " showed a value that was never written");
+    allow(tally.unwritten, 0,
+          counted(tally.unwritten.count, "key") + " showed a value that was never written");
     if (options.judge_stale_reads) {
         allow(tally.stale, options.budget.stale_reads, counted(tally.stale.count, "stale read"));
     }

@@ -22,8 +22,8 @@ public:
         Judgement judgement{
             .figures = {{"numbers", std::exchange(numbers_, 0)}, {"numbers_out_of_order", found.count}}};
         if (found.earliest) {
-            judgement.findings.push_back(
-                finding_of(*found.earliest, counted(found.count, "number") + " repeated or out of order", faults));
+            judgement.findings.push_back(finding_of(
+                *found.earliest, counted(found.count, "number") + " repeated or out of order", faults));
         }
         return judgement;
     }

@@ -1,4 +1,5 @@
-// How a system gets its validators: it supplies a thin Client, and threads, histories and verdicts are shared.
+// How a system gets its validators: it supplies a thin Client, and threads, histories and verdicts are
+// shared.
 #pragma once
 
 #include <failover/core/registry.hpp>
