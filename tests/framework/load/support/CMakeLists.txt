@@ -1,0 +1,1 @@
+failover_library(load_testing USES failover_testing failover_load_workers)

@@ -1,0 +1,1 @@
+failover_test(load LABEL unit USES failover_load)
