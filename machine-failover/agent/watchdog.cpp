@@ -42,9 +42,11 @@ void watch_leases(std::shared_ptr<const Host> host, std::optional<NamedLock>& du
                 host = reloaded(host);
                 sweeper.sweep(host, ids);
             }
-            const NamedLock handover = host->lock(handover_lock);
             if (!is_needed(*host)) {
-                duty.reset();
+                const NamedLock handover = host->lock(handover_lock);
+                if (!is_needed(*host)) {
+                    duty.reset();
+                }
             }
         } catch (const std::exception& error) {
             audit(*host, "watchdog_error", "watchdog", {{"error", error.what()}});

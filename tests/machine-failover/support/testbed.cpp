@@ -1,3 +1,4 @@
+#include <fstream>
 #include <future>
 
 #include <fcntl.h>
@@ -125,6 +126,21 @@ ServiceStatus TestNode::service(const std::string& service_name) const {
         throw std::logic_error("there is no service " + service_name);
     }
     return *found;
+}
+
+Processes TestNode::hidden_processes(const std::string& command) const {
+    const fs::path own_network = fs::read_symlink(fmt::format("/proc/self/fd/{}", network_.get()));
+    Processes found = all_processes();
+    std::erase_if(found, [&](const ProcessId& process) {
+        std::ifstream arguments(fmt::format("/proc/{}/cmdline", process.pid));
+        std::string program;
+        std::string first;
+        std::getline(std::getline(arguments, program, '\0'), first, '\0');
+        std::error_code gone;
+        return first != command ||
+               fs::read_symlink(fmt::format("/proc/{}/ns/net", process.pid), gone) != own_network;
+    });
+    return found;
 }
 
 Command TestNode::inside(Command command) const {

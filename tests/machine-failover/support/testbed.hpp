@@ -41,6 +41,8 @@ public:
     // "STATUS: message" if the agent refuses it, and otherwise "not refused".
     std::string refusal(const std::string& type, const FaultParameters& params = {}) const;
     ServiceStatus service(const std::string& service_name) const;
+    // The agent's processes on this node that run the hidden subcommand `command`, such as "watchdog".
+    Processes hidden_processes(const std::string& command) const;
 
     // `command`, set to run in the node's network namespace.
     Command inside(Command command) const;

@@ -1,0 +1,1 @@
+failover_test(agent LABEL lab USES failover_testbed)

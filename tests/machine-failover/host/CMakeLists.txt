@@ -1,0 +1,1 @@
+failover_test(agent_host LABEL unit USES failover_agent failover_machine_faults failover_process_faults)
