@@ -12,19 +12,20 @@ class NetworkFlap final : public TableFault {
         injection.start_helper();
     }
 
-    void run_helper(Injection& injection, Helper& helper) const override {
+    Json help(const Injection& injection, Helper& helper) const override {
         const Table table = table_of(injection);
         const Duration down = injection.params().duration("down");
-        const Duration period = down + injection.params().duration("up");
-        within_network(injection, [&] {
-            helper.ready(Json::object());
-            for (Instant start = Clock::now(); sleep_until(start + down, helper.stop); start += period) {
-                table.clear_action();
-                if (sleep_until(start + period, helper.stop)) {
-                    table.add_action({Verdict::drop});
-                }
+        const Duration up = injection.params().duration("up");
+        helper.ready(Json::object());
+        int cuts = 1;
+        for (Instant start = Clock::now(); sleep_until(start + down, helper.stop); start += down + up) {
+            table.clear_action();
+            if (sleep_until(start + down + up, helper.stop)) {
+                table.add_action({Verdict::drop});
+                ++cuts;
             }
-        });
+        }
+        return {{"cuts", cuts}};
     }
 
     // A short first phase may be over already, and then the next is awaited.

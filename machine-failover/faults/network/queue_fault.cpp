@@ -23,19 +23,18 @@ void QueueFault::install(Injection& injection, const Table& table, const Traffic
     });
 }
 
-void QueueFault::run_helper(Injection& injection, Helper& helper) const {
-    within_network(injection, [&] {
-        // Where it is allowed, this keeps a busy node from adding a delay of its own.
-        setpriority(PRIO_PROCESS, 0, -15);
-        PacketQueue queue(treatment(injection.params()));
-        helper.ready({{"queue", queue.number()}});
-        queue.serve(helper.stop);
-        // The kernel drops what a closed queue holds, so the inflow stops first.
-        if (const Table table = table_of(injection); table.packets_affected()) {
-            table.clear_action();
-        }
-        queue.release_all();
-    });
+Json QueueFault::help(const Injection& injection, Helper& helper) const {
+    // Where it is allowed, this keeps a busy node from adding a delay of its own.
+    setpriority(PRIO_PROCESS, 0, -15);
+    PacketQueue queue(treatment(injection.params()));
+    helper.ready({{"queue", queue.number()}});
+    queue.serve(helper.stop);
+    // The kernel drops what a closed queue holds, so the inflow stops first.
+    if (const Table table = table_of(injection); table.packets_affected()) {
+        table.clear_action();
+    }
+    queue.release_all();
+    return Json::object();
 }
 
 Random packet_random() {

@@ -14,12 +14,12 @@ public:
     explicit QueueFault(Stage stage) : stage_(stage) {}
 
     std::string obstacle(const Host& host, const Service* service) const final;
-    void run_helper(Injection& injection, Helper& helper) const final;
 
 protected:
     // Reads `peers`, `ports` and `direction`. A fault that copies packets has no direction but inbound.
     Traffic traffic(const Injection& injection) const final;
     void install(Injection& injection, const Table& table, const Traffic& traffic) const final;
+    Json help(const Injection& injection, Helper& helper) const final;
 
     // The share of the packets that go to the helper.
     virtual double percent(const Settings& params) const { return params.number("percent"); }

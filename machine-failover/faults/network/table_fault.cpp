@@ -33,12 +33,13 @@ Proof observe_undisturbed(const std::function<Proof()>& observe) {
 }
 
 Proof remove_and_observe(const Table& table, const Json& record) {
-    Proof proof{.evidence = {{"table", table.name()}}};
+    Proof proof{.evidence = record.value("helper_evidence", Json::object())};
+    proof.evidence["table"] = table.name();
     if (const auto packets = table.packets_affected()) {
         proof.evidence["packets_affected"] = *packets;
         table.remove();
     } else {
-        proof.evidence["table_was_missing"] = true;
+        proof.evidence["lapsed"] = "the table was gone before the fault was healed";
     }
     proof.proven = !table.packets_affected();
     for (const Direction direction : {Direction::in, Direction::out}) {
@@ -102,8 +103,19 @@ Proof TableFault::apply(Injection& injection) const {
 
 Proof TableFault::undo(Injection& injection) const {
     Proof proof{.proven = true, .evidence = {{"namespace_gone", true}}};
-    injection.in_network([&] { proof = remove_and_observe(table_of(injection), injection.record()); });
+    injection.in_network([&] { proof = remove_and_observe(table_of(injection), injection.reload()); });
     return proof;
+}
+
+void TableFault::run_helper(Injection& injection, Helper& helper) const {
+    const auto leave_evidence = [&](const Json& evidence) {
+        Json record = injection.record();
+        record["helper_evidence"] = evidence;
+        injection.save(std::move(record));
+    };
+    // This stands unless the helper lives to replace it.
+    leave_evidence({{"lapsed", "the helper process died before the fault was healed"}});
+    within_network(injection, [&] { leave_evidence(help(injection, helper)); });
 }
 
 Table table_of(const Injection& injection) {

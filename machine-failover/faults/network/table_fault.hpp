@@ -13,6 +13,7 @@ public:
     Json plan(const Injection& injection) const final;
     Proof apply(Injection& injection) const final;
     Proof undo(Injection& injection) const final;
+    void run_helper(Injection& injection, Helper& helper) const final;
 
 protected:
     // Throws InputError.
@@ -23,6 +24,9 @@ protected:
     virtual Proof observe(const Settings& params, const ProbePath& path) const = 0;
     // Whether a measurement is quick enough to be repeated for every peer.
     virtual bool observes_every_peer() const { return false; }
+    // The work of a helper that install() started, in the fault's network namespace. What it returns joins
+    // the evidence of healing.
+    virtual Json help(const Injection& /*injection*/, Helper& /*helper*/) const { return Json::object(); }
 };
 
 // The table that plan() chose.

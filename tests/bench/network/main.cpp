@@ -145,12 +145,25 @@ bool measure_delay(const TestNode& node) {
            lost == 0;
 }
 
+void measure_stream(const TestNode& node, const std::string& type, const FaultParameters& params,
+                    std::size_t bytes) {
+    apply_proven(node, type, params);
+    const double speed = params.at("direction") == "in" ? megabits_per_second(client(), at(node), bytes)
+                                                        : megabits_per_second(at(node), client(), bytes);
+    node.agent().heal_all();
+    fmt::print("TCP under {} {}: {:.1f} Mbit/s\n", type, to_text(params), speed);
+}
+
 bool run_benchmarks() {
     Testbed bed(50);
     bed[0].start_agent();
     const bool prompt = compare_cuts(bed, 1, 101, "partition, median from request to effect", 5,
                                      [](const auto& times) { return times.front(); });
     const bool exact = measure_delay(bed[0]);
+    measure_stream(bed[0], "NetworkBandwidth", {{"direction", "in"}, {"rate", "10mbit"}}, 2'500'000);
+    measure_stream(bed[0], "NetworkBandwidth", {{"direction", "in"}, {"rate", "100mbit"}}, 25'000'000);
+    measure_stream(bed[0], "NetworkDelay", {{"direction", "in"}, {"delay", "20ms"}}, 50'000'000);
+    measure_stream(bed[0], "NetworkDelay", {{"direction", "out"}, {"delay", "20ms"}}, 1'000'000);
     for (std::size_t index = 1; index < bed.size(); ++index) {
         bed[index].start_agent();
     }

@@ -99,7 +99,7 @@ TEST_P(EitherIp, FlapAlternatesUntilItIsHealed) {
         ASSERT_TRUE(wait_for([&] { return is_cut(peer, self); }, 10s));
         ASSERT_TRUE(wait_for([&] { return !is_cut(peer, self); }, 10s));
     }
-    heal("a");
+    EXPECT_GE(heal("a")["cuts"], 2);
     EXPECT_THAT(send_datagrams(peer, self, {.count = 60, .interval = 5ms}), SizeIs(60));
     EXPECT_EQ(tables(), "");
 }

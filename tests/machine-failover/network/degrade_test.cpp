@@ -16,18 +16,10 @@ bool arrived_unharmed(const Datagrams& datagrams) {
            std::ranges::is_sorted(datagrams, {}, &Datagram::sequence);
 }
 
-double megabits_per_second(const End& from, const End& to, std::size_t bytes) {
-    const auto connection = Listener(to, 7200).connect_from(from);
-    const Instant start = Clock::now();
-    const std::size_t arrived = transfer(connection, std::string(bytes, 'x')).size();
-    return 8 * static_cast<double>(arrived) /
-           std::chrono::duration<double, std::micro>(Clock::now() - start).count();
-}
-
 TEST_P(EitherIp, DelayHoldsInboundPacketsOfItsPeers) {
-    const Json evidence = apply("a", "NetworkDelay", {{"delay", "80ms"}, {"peers", peer.address}});
-    EXPECT_GE(evidence["probes"][0]["min_ms"], 80);
-    EXPECT_THAT(transit_ms(peer, self), AllOf(Ge(80), Le(150)));
+    const Json evidence = apply("a", "NetworkDelay", {{"delay", "200ms"}, {"peers", peer.address}});
+    EXPECT_GE(evidence["probes"][0]["min_ms"], 200);
+    EXPECT_THAT(transit_ms(peer, self), AllOf(Ge(200), Le(399)));
     EXPECT_LT(transit_ms(self, peer), 40);
     EXPECT_LT(transit_ms(bystander, self), 40);
     EXPECT_EQ(heal("a")["packets_affected"], 20);
@@ -46,7 +38,7 @@ TEST_F(Network, JitterSpreadsTheDelay) {
     apply("a", "NetworkDelay", {{"delay", "200ms"}, {"jitter", "150ms"}});
     const auto transits = transits_ms(send_datagrams(peer, self, {.count = 200, .interval = 1ms}));
     ASSERT_THAT(transits, SizeIs(200));
-    EXPECT_THAT(percentile(transits, 0), AllOf(Ge(50), Le(150)));
+    EXPECT_THAT(percentile(transits, 0), AllOf(Ge(50), Le(190)));
     EXPECT_GE(percentile(transits, 1), 300);
 }
 

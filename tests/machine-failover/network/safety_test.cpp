@@ -39,7 +39,7 @@ TEST_F(Network, EveryFaultWorksBareAllAtOnceAndHealsAlone) {
     for (const std::string& type : types) {
         SCOPED_TRACE(type);
         EXPECT_THAT(tables(), HasSubstr("failover_"));
-        heal(type);
+        EXPECT_EQ(heal(type).value("lapsed", ""), "");
     }
     EXPECT_EQ(tables(), "table inet firewall\n");
     EXPECT_THAT(send_datagrams(peer, self, {.count = 100}), SizeIs(100));
@@ -56,12 +56,12 @@ TEST_F(Network, TwoPartitionsOfOnePeerHealIndependently) {
 }
 
 TEST_F(Network, TwoDelaysAddUp) {
-    auto first = std::async(std::launch::async, [&] { apply("a", "NetworkDelay", {{"delay", "120ms"}}); });
+    auto first = std::async(std::launch::async, [&] { apply("a", "NetworkDelay", {{"delay", "300ms"}}); });
     apply("b", "NetworkDelay", {{"delay", "60ms"}});
     first.get();
-    EXPECT_GE(transit_ms(peer, self), 180);
+    EXPECT_GE(transit_ms(peer, self), 360);
     heal("a");
-    EXPECT_THAT(transit_ms(peer, self), AllOf(Ge(60), Le(119)));
+    EXPECT_THAT(transit_ms(peer, self), AllOf(Ge(60), Le(299)));
     heal("b");
     EXPECT_LT(transit_ms(peer, self), 40);
 }
@@ -137,6 +137,42 @@ TEST_F(Network, BadRequestsAreRefusedAndChangeNothing) {
     EXPECT_THAT(apply("most", "Partition", {{"peers", crowd}})["probes"], SizeIs(2048));
 }
 
+// With its tag overwritten a probe meets none of the fault's rules, just as if they did not work.
+TEST_F(Network, NoFaultIsProvenWhenItsRulesLeaveProbesAlone) {
+    ASSERT_TRUE(node.shell("nft 'add table inet other; add chain inet other output"
+                           " { type filter hook output priority -400; };"
+                           " add rule inet other output meta l4proto 253 @th,32,32 != 0 @th,32,32 set 3'")
+                    .ok());
+    std::map<std::string, FaultParameters> params{{"BlockPort", {{"port", "7000"}}},
+                                                  {"NetworkFlap", {{"up", "50ms"}}},
+                                                  {"NetworkBandwidth", {{"rate", "32kbit"}}}};
+    for (const std::string& type : held_network_faults()) {
+        const Proof proof = node.apply(type, type, params[type]);
+        EXPECT_FALSE(proof.proven) << type << proof;
+        EXPECT_THAT(proof.evidence.value("reason", "loopback"), Not(HasSubstr("loopback"))) << type;
+    }
+}
+
+TEST_P(EitherIp, QueuedFaultsWorkBehindAStatefulFirewall) {
+    write_file(node.dir / "firewall.nft", R"(table inet firewall {
+        chain input {
+            type filter hook input priority 0; policy drop;
+            ct state invalid drop
+            ct state established,related accept
+            iif lo accept
+            meta l4proto ipv6-icmp accept
+            tcp dport { 7000, 9982 } accept
+        }
+    })");
+    ASSERT_TRUE(node.shell("nft --file firewall.nft").ok());
+    apply("delay", "NetworkDelay", {{"delay", "5ms"}, {"direction", "both"}});
+    apply("bandwidth", "NetworkBandwidth");
+    apply("duplicate", "NetworkDuplicate", {{"percent", "100"}});
+    const std::string text(50'000, 'x');
+    EXPECT_TRUE(transfer(Listener(self, 7000).connect_from(peer), text) == text);
+    EXPECT_TRUE(transfer(Listener(peer, 7000).connect_from(self), text) == text);
+}
+
 TEST_F(Network, NoFaultIsProvenWhenProbesCannotPass) {
     ASSERT_TRUE(node.shell("ip link set lo down").ok());
     for (const std::string type : {"Partition", "NetworkLoss", "NetworkDelay"}) {
@@ -151,14 +187,14 @@ TEST_F(Network, NoFaultIsProvenWhenProbesCannotPass) {
 TEST_F(Network, HealingSaysWhenSomethingElseRemovedTheTable) {
     apply("a", "NetworkDelay", {{"delay", "5ms"}});
     ASSERT_TRUE(node.shell("nft flush ruleset").ok());
-    EXPECT_EQ(heal("a")["table_was_missing"], true);
+    EXPECT_THAT(heal("a").value("lapsed", ""), HasSubstr("table was gone"));
 }
 
-TEST_F(Network, TrafficFlowsWhenAHelperIsKilled) {
+TEST_F(Network, TrafficFlowsWhenAHelperIsKilledAndHealingSaysSo) {
     apply("a", "NetworkDelay");
     ASSERT_EQ(kill(queue_holder(node), SIGKILL), 0);
     EXPECT_TRUE(wait_for([&] { return !is_cut(peer, self); }, 10s));
-    heal("a");
+    EXPECT_THAT(heal("a").value("lapsed", ""), HasSubstr("helper process died"));
     EXPECT_EQ(tables(), "");
 }
 

@@ -166,4 +166,12 @@ std::string transfer(const Listener::Connection& connection, std::string_view by
     return arrived;
 }
 
+double megabits_per_second(const End& from, const End& to, std::size_t bytes) {
+    const auto connection = Listener(to, 7200).connect_from(from);
+    const std::string text(bytes, 'x');
+    const Instant start = Clock::now();
+    const auto bits = static_cast<double>(8 * transfer(connection, text).size());
+    return bits / std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+}
+
 }  // namespace failover::wire

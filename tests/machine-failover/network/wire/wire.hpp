@@ -72,5 +72,7 @@ private:
 
 // Sends `bytes` from client to server, and returns what arrived within 30 seconds.
 std::string transfer(const Listener::Connection& connection, std::string_view bytes);
+// The speed of a new connection that carries `bytes`.
+double megabits_per_second(const End& from, const End& to, std::size_t bytes);
 
 }  // namespace failover::wire
