@@ -51,12 +51,18 @@ using Windows = std::unordered_map<Symbol, Window>;
 
 Windows windows_of(const Selection& selection) {
     Windows windows;
+    Position last_result = 0;
     for (const auto& [operation, horizon, suspect] : selection) {
         if (suspect && operation->observes()) {
             Window& window = windows[operation->observed()];
             window.from = std::min(window.from, horizon);
             window.to = std::max(window.to, operation->deadline());
+            last_result = std::max(last_result, operation->ok() ? operation->completed : 0);
         }
+    }
+    // An unknown cas has no deadline, but it can explain nothing once the last result is in.
+    for (auto& [value, window] : windows) {
+        window.to = std::min(window.to, last_result);
     }
     for (const auto& [operation, horizon, suspect] : selection) {
         const auto found = operation->mutates() ? windows.find(operation->value) : windows.end();
