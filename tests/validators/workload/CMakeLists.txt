@@ -1,0 +1,1 @@
+failover_test(workload LABEL unit USES failover_workload)
