@@ -1,0 +1,1 @@
+failover_library(tracer USES failover_base)

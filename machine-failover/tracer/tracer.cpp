@@ -1,0 +1,233 @@
+#include <csignal>
+#include <fstream>
+
+#include <fmt/core.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <failover/tracer/tracer.hpp>
+
+namespace failover {
+namespace {
+
+constexpr int system_call_stop = SIGTRAP | 0x80;
+
+sigset_t child_signal() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    return signals;
+}
+
+void await_child_signal(Instant deadline) {
+    const auto left = std::max(deadline - Clock::now(), Clock::duration::zero());
+    const timespec timeout{left / 1s, (left % 1s) / 1ns};
+    const sigset_t signals = child_signal();
+    sigtimedwait(&signals, nullptr, &timeout);
+}
+
+std::vector<pid_t> threads_of(const Processes& processes) {
+    std::vector<pid_t> threads;
+    for (const ProcessId& process : processes) {
+        std::error_code ended;
+        for (fs::directory_iterator task(fmt::format("/proc/{}/task", process.pid), ended);
+             task != fs::directory_iterator(); task.increment(ended)) {
+            threads.push_back(std::stoi(task->path().filename()));
+        }
+    }
+    return threads;
+}
+
+}  // namespace
+
+void to_json(Json& json, const TraceRule& rule) {
+    json = {{"dir", rule.dir.string()}, {"operations", rule.operations}, {"delay_ms", rule.delay.count()},
+            {"error", rule.error},      {"percent", rule.percent},       {"running_ms", rule.running.count()},
+            {"probe", rule.probe}};
+}
+
+void from_json(const Json& json, TraceRule& rule) {
+    rule = {.dir = json.at("dir").get<std::string>(),
+            .operations = json.at("operations"),
+            .delay = Duration(json.at("delay_ms").get<int>()),
+            .error = json.at("error"),
+            .percent = json.at("percent"),
+            .running = Duration(json.at("running_ms").get<int>()),
+            .probe = json.at("probe")};
+}
+
+Tracer::Tracer() : random_(getpid()) {
+    const sigset_t signals = child_signal();
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
+}
+
+void Tracer::set_rules(TraceRules rules) {
+    const auto any_missing = [](const TraceRules& of, const TraceRules& from) {
+        return std::ranges::any_of(of, [&](const auto& rule) { return !from.contains(rule.first); });
+    };
+    if (any_missing(rules, rules_)) {
+        // A thread starts to report its calls only when it is next resumed.
+        interrupt_all();
+    }
+    if (any_missing(rules_, rules)) {
+        for (auto& [id, thread] : threads_) {
+            thread.held_until = thread.held_until ? std::optional(Clock::now()) : std::nullopt;
+        }
+    }
+    rules_ = std::move(rules);
+    std::erase_if(calls_hit_, [&](const auto& count) { return !rules_.contains(count.first); });
+    for (const auto& [name, rule] : rules_) {
+        if (is_alive(rule.probe)) {
+            attach(rule.probe.pid);
+        }
+    }
+}
+
+bool Tracer::follow(const Processes& processes) {
+    for (const pid_t thread : threads_of(processes)) {
+        attach(thread);
+    }
+    const TracedThreads threads = count_traced(processes, getpid());
+    return threads.traced == threads.all;
+}
+
+void Tracer::attach(pid_t thread) {
+    constexpr long options =
+        PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+    if (ptrace(PTRACE_SEIZE, thread, nullptr, options) == 0) {
+        threads_[thread] = {};
+        ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
+    }
+}
+
+void Tracer::interrupt_all() {
+    for (const auto& [id, thread] : threads_) {
+        ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
+    }
+}
+
+void Tracer::serve_for(Duration duration) {
+    const Instant end = Clock::now() + duration;
+    for (Instant now = Clock::now(); now < end; now = Clock::now()) {
+        const Instant next_phase = ration_time(now);
+        const Instant next_release = release_due(now);
+        int status = 0;
+        const pid_t id = waitpid(-1, &status, WNOHANG | __WALL);
+        if (id <= 0) {
+            await_child_signal(std::min({end, next_phase, next_release}));
+        } else if (WIFSTOPPED(status)) {
+            on_stop(id, status);
+        } else {
+            threads_.erase(id);
+        }
+    }
+}
+
+void Tracer::on_stop(pid_t id, int status) {
+    Thread& thread = threads_[id];
+    const int signal = WSTOPSIG(status);
+    const int event = status >> 16;
+    if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
+        // Somebody paused the process. It stays so until that somebody sends SIGCONT.
+        ptrace(PTRACE_LISTEN, id, nullptr, nullptr);
+    } else if (event != 0) {
+        thread.held_until = Clock::now();
+    } else if (signal != system_call_stop) {
+        // Passed on at once, since a signal in the tracer's hands would die with it.
+        if (out_of_time_) {
+            ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
+        }
+        resume(id, signal);
+    } else if (const auto uses = files_of_call(id)) {
+        thread.held_until = Clock::now() + apply_rules(id, *uses, thread);
+    } else {
+        // A seccomp filter, such as a container's, may have put its own result in place of the first.
+        if (thread.error != 0) {
+            fail_call(id, std::exchange(thread.error, 0));
+        }
+        thread.held_until = Clock::now();
+    }
+}
+
+Duration Tracer::apply_rules(pid_t id, const std::vector<FileUse>& uses, Thread& thread) {
+    const bool is_probe =
+        std::ranges::any_of(rules_, [&](const auto& rule) { return rule.second.probe.pid == id; });
+    Duration delay{};
+    for (const auto& [name, rule] : rules_) {
+        const auto concerned = [&, &wanted = rule](const FileUse& use) {
+            return contains(wanted.operations, use.operation) && use.is_inside(wanted.dir);
+        };
+        const bool chosen = is_probe ? rule.probe.pid == id : random_.fraction() * 100 < rule.percent;
+        if (chosen && std::ranges::any_of(uses, concerned)) {
+            delay += rule.delay;
+            thread.error = thread.error != 0 ? thread.error : rule.error;
+            calls_hit_[name] += is_probe ? 0 : 1;
+        }
+    }
+    if (thread.error != 0) {
+        fail_call(id, thread.error);
+    }
+    return delay;
+}
+
+void Tracer::resume(pid_t id, int signal) const {
+    const bool watches_calls =
+        threads_.at(id).error != 0 ||
+        std::ranges::any_of(rules_, [](const auto& rule) { return !rule.second.operations.empty(); });
+    ptrace(watches_calls ? PTRACE_SYSCALL : PTRACE_CONT, id, nullptr, static_cast<long>(signal));
+}
+
+Instant Tracer::ration_time(Instant now) {
+    Duration running = throttle_period;
+    for (const auto& [name, rule] : rules_) {
+        running = std::min(running, rule.running);
+    }
+    const Instant period_start = now - now.time_since_epoch() % throttle_period;
+    const bool had_time = !std::exchange(out_of_time_, now >= period_start + running);
+    if (had_time && out_of_time_) {
+        interrupt_all();
+    }
+    return period_start + (out_of_time_ ? throttle_period : running);
+}
+
+Instant Tracer::release_due(Instant now) {
+    Instant next = Instant::max();
+    for (auto& [id, thread] : threads_) {
+        if (!thread.held_until || out_of_time_) {
+            continue;
+        }
+        if (*thread.held_until <= now) {
+            thread.held_until.reset();
+            resume(id, 0);
+        } else {
+            next = std::min(next, *thread.held_until);
+        }
+    }
+    return next;
+}
+
+std::optional<pid_t> tracer_of(pid_t thread) {
+    std::ifstream status(fmt::format("/proc/{}/status", thread));
+    for (std::string line; std::getline(status, line);) {
+        if (line.starts_with("State:\tZ") || line.starts_with("State:\tX")) {
+            break;
+        }
+        if (line.starts_with("TracerPid:")) {
+            return std::stoi(line.substr(line.find('\t')));
+        }
+    }
+    return std::nullopt;
+}
+
+TracedThreads count_traced(const Processes& processes, pid_t tracer) {
+    TracedThreads threads;
+    for (const pid_t thread : threads_of(processes)) {
+        const std::optional<pid_t> found = tracer_of(thread);
+        threads.all += found ? 1 : 0;
+        threads.traced += found == tracer ? 1 : 0;
+    }
+    return threads;
+}
+
+}  // namespace failover

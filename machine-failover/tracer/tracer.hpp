@@ -1,0 +1,79 @@
+// Delays and fails a process's file calls, and rations its running time, through ptrace. Nothing is installed
+// in the process: when the tracer's process ends, however it ends, the kernel lets every thread go.
+#pragma once
+
+#include <map>
+
+#include <failover/base/proc.hpp>
+#include <failover/base/random.hpp>
+#include <failover/tracer/file_call.hpp>
+
+namespace failover {
+
+constexpr Duration throttle_period = 100ms;
+
+struct TraceRule {
+    fs::path dir;
+    std::vector<FileOperation> operations;  // those in `dir` that are delayed or failed
+    Duration delay{};
+    int error = 0;
+    double percent = 100;                // of those operations
+    Duration running = throttle_period;  // how much of each period the threads may run
+    // A thread that is traced to show the effect. It gets this rule on every call, and no other rule.
+    ProcessId probe;
+};
+
+void to_json(Json& json, const TraceRule& rule);
+void from_json(const Json& json, TraceRule& rule);
+
+// By name.
+using TraceRules = std::map<std::string, TraceRule>;
+
+// At most one in a process, which has one thread and must exit to let go.
+class Tracer {
+public:
+    Tracer();
+
+    void set_rules(TraceRules rules);
+    // Attaches to every thread, and by itself to those that they start later. Returns false if one is
+    // missing.
+    bool follow(const Processes& processes);
+    // Traced threads make progress only during this call.
+    void serve_for(Duration duration);
+
+    // How many of the followed processes' calls a rule has delayed or failed.
+    std::int64_t calls_hit(const std::string& rule) { return calls_hit_[rule]; }
+
+private:
+    struct Thread {
+        std::optional<Instant> held_until;  // set while it waits for the tracer
+        int error = 0;                      // of the call that it is in
+    };
+
+    void attach(pid_t thread);
+    void interrupt_all();
+    void on_stop(pid_t id, int status);
+    Duration apply_rules(pid_t id, const std::vector<FileUse>& uses, Thread& thread);
+    void resume(pid_t id, int signal) const;
+    // Both return when they next have something to do.
+    Instant ration_time(Instant now);
+    Instant release_due(Instant now);
+
+    TraceRules rules_;
+    std::map<pid_t, Thread> threads_;
+    std::map<std::string, std::int64_t> calls_hit_;
+    bool out_of_time_ = false;
+    Random random_;
+};
+
+struct TracedThreads {
+    int all = 0;
+    int traced = 0;
+};
+
+// The live threads of `processes`, and how many of them `tracer` is attached to.
+TracedThreads count_traced(const Processes& processes, pid_t tracer);
+// 0 if the thread is not traced; nothing if it has ended.
+std::optional<pid_t> tracer_of(pid_t thread);
+
+}  // namespace failover
