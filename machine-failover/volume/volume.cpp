@@ -153,7 +153,7 @@ void Volume::mount_image() const {
 }
 
 void Volume::unmount() const {
-    if (!wait_for([&] { return umount2(dir_.c_str(), UMOUNT_NOFOLLOW) == 0; }, 5s, {}, 2ms)) {
+    if (!wait_for([&] { return umount2(dir_.c_str(), UMOUNT_NOFOLLOW) == 0; }, 10s, {}, 2ms)) {
         throw std::runtime_error(fmt::format("cannot unmount {}: a process still uses it", dir_.string()));
     }
 }

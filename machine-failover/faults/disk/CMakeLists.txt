@@ -1,1 +1,1 @@
-failover_library(disk_faults USES failover_host)
+failover_library(disk_faults USES failover_pressure failover_volume)

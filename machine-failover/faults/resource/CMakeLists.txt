@@ -1,1 +1,2 @@
-failover_library(resource_faults USES failover_host)
+failover_library(resource_faults USES failover_pressure)
+add_dependencies(failover_resource_faults failover-clock)

@@ -1,9 +1,28 @@
+#include <failover/pressure/traced_fault.hpp>
 #include <failover/resource_faults/family.hpp>
+#include <failover/resource_faults/faults.hpp>
+#include <failover/resource_faults/service_clock.hpp>
 
 namespace failover {
 
 Family resource_family() {
-    return {};
+    return {
+        .faults = {{"CpuBurn", cpu_burn()},
+                   {"CpuThrottle", cpu_throttle()},
+                   {"MemoryPressure", memory_pressure()},
+                   {"ExhaustFileDescriptors", exhaust_file_descriptors()},
+                   {"ClockSkew", clock_skew()}},
+        .outlasts_reboot = true,  // a clock's offset is in a file
+        .service_attributes = ServiceClock::attributes(),
+        .commands = {trace_command()},
+        .prepare =
+            [](const Host& host) {
+                for (const Service* service : host.services()) {
+                    ServiceClock(host, *service).create();
+                }
+            },
+        .before_start = [](const Host& host, const Service& service,
+                           Environment& environment) { ServiceClock(host, service).preload(environment); }};
 }
 
 }  // namespace failover

@@ -1,0 +1,20 @@
+// The members of the disk family.
+#pragma once
+
+#include <failover/host/fault.hpp>
+
+namespace failover {
+
+std::shared_ptr<const Fault> disk_full();
+std::shared_ptr<const Fault> disk_burn();
+std::shared_ptr<const Fault> disk_slow();
+std::shared_ptr<const Fault> disk_error();
+std::shared_ptr<const Fault> disk_read_only();
+std::shared_ptr<const Fault> corrupt_file();
+std::shared_ptr<const Fault> wipe_data();
+std::shared_ptr<const Fault> power_loss();
+
+// Mounts the node's volume, if it has one.
+void prepare_volume(const Host& host);
+
+}  // namespace failover

@@ -1,0 +1,123 @@
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include <failover/base/random.hpp>
+#include <failover/disk_faults/data_dir.hpp>
+#include <failover/disk_faults/faults.hpp>
+#include <failover/pressure/pressure.hpp>
+#include <failover/volume/volume.hpp>
+
+namespace failover {
+namespace {
+
+constexpr const char* power_probe_name = ".failover-unsynced";
+
+std::optional<Volume> volume_of(const Host& host) {
+    return Volume::configured(host.settings(), host.state_dir());
+}
+
+std::int64_t bytes_of_services(const Host& host) {
+    std::int64_t total = 0;
+    for (const Service* service : host.services()) {
+        total += DataDir::obstacle(*service).empty() ? DataDir(*service).bytes() : 0;
+    }
+    return total;
+}
+
+// Also false on a full volume, where the probe cannot be written and so is not there afterwards either.
+bool holds_token(const fs::path& file, const std::string& token) {
+    std::string content;
+    std::ifstream(file) >> content;
+    return content == token;
+}
+
+class PowerLoss : public Fault {
+public:
+    std::string obstacle(const Host& host, const Service* /*service*/) const override {
+        const std::optional<Volume> volume = volume_of(host);
+        if (!volume) {
+            return "the agent has no volume of its own (volume.dir) whose unsynced writes it could drop";
+        }
+        for (const Service* service : host.services()) {
+            if (const std::string reason = service->restart_obstacle(); !reason.empty()) {
+                return fmt::format("{}: {}", service->name(), reason);
+            }
+            if (!service->dir().empty() && *fs::relative(service->dir(), volume->dir()).begin() == "..") {
+                return fmt::format("the dir of {} is not on the volume", service->name());
+            }
+        }
+        return volume->why_always_durable().value_or("");
+    }
+
+    // A service that another fault holds down is held too, or it could start while the power is off.
+    Json plan(const Injection& injection) const override {
+        Strings services;
+        for (const Service* service : injection.host().services()) {
+            if (!service->processes().empty() || !service->held_down_by().empty() || service->supervised()) {
+                services.push_back(service->name());
+            }
+        }
+        return {{"services", services}};
+    }
+
+    Proof apply(Injection& injection) const override {
+        const Host& host = injection.host();
+        Proof proof = for_each_service(injection, [&](const Service& service) {
+            return service.take_down(injection.id(), Ending::power_off);
+        });
+        if (!proof.proven) {
+            return proof;
+        }
+        const NamedLock lock = host.lock("volume");
+        const Volume volume = volume_of(host).value();
+        const std::int64_t before = bytes_of_services(host);
+        const fs::path probe = volume.dir() / power_probe_name;
+        const std::string token = random_token();
+        fs::remove(probe);
+        std::ofstream(probe) << token;
+        volume.lose_unsynced_writes();
+
+        const bool lost = !holds_token(probe, token);
+        proof.evidence["unsynced_probe"] = lost ? "lost" : "survived";
+        proof.evidence["vanished_bytes"] = before - bytes_of_services(host);
+        return proof_if(lost, proof.evidence, "a write that was never synced survived");
+    }
+
+    Proof undo(Injection& injection) const override {
+        prepare_volume(injection.host());
+        return for_each_service(injection,
+                                [&](const Service& service) { return service.bring_up(injection.id()); });
+    }
+
+private:
+    static Proof for_each_service(const Injection& injection,
+                                  const std::function<Proof(const Service&)>& act) {
+        Json evidence = Json::object();
+        std::string failure;
+        for (const std::string& name : injection.record().at("services").get<Strings>()) {
+            const Proof proof = act(injection.host().service(name));
+            evidence[name] = proof.evidence;
+            if (!proof.proven) {
+                failure = fmt::format("{}: {}", name, proof.evidence.value("reason", ""));
+            }
+        }
+        return proof_if(failure.empty(), {{"services", evidence}}, failure);
+    }
+};
+
+}  // namespace
+
+void prepare_volume(const Host& host) {
+    if (const std::optional<Volume> volume = volume_of(host)) {
+        const NamedLock lock = host.lock("volume");
+        volume->mount();
+        fs::remove(volume->dir() / power_probe_name);
+    }
+}
+
+std::shared_ptr<const Fault> power_loss() {
+    return std::make_shared<PowerLoss>();
+}
+
+}  // namespace failover

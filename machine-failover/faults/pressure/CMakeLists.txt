@@ -1,0 +1,1 @@
+failover_library(pressure USES failover_host failover_tracer)

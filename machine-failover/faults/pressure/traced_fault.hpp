@@ -1,0 +1,29 @@
+// Faults that work by tracing a service. A thread can have one tracer only, so all such faults on a service
+// share a process. It takes its rules from the ledger, outlives the agent, and exits when no rule is left.
+#pragma once
+
+#include <failover/host/fault.hpp>
+#include <failover/tracer/tracer.hpp>
+
+namespace failover {
+
+class TracedFault : public Fault {
+public:
+    std::string obstacle(const Host& host, const Service* service) const override;
+    Json plan(const Injection& injection) const override;
+    Proof apply(Injection& injection) const final;
+    Proof undo(Injection& injection) const override;
+
+protected:
+    virtual TraceRule rule(const Injection& injection) const = 0;
+    // Called once the rule is in force on every thread.
+    virtual Proof observe(Injection& injection) const = 0;
+
+    // Puts the calling thread, which must be a helper's, under the fault's rule.
+    static void become_probe(Injection& injection);
+};
+
+// The tracer's process.
+HiddenCommand trace_command();
+
+}  // namespace failover

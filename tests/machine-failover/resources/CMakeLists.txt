@@ -1,0 +1,1 @@
+failover_test(resource_faults USES failover_testbed LABEL lab NEEDS subject static_subject)
