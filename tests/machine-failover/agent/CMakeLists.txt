@@ -1,1 +1,1 @@
-failover_test(agent LABEL lab USES failover_testbed)
+failover_test(agent LABEL lab USES failover_kill_trials)

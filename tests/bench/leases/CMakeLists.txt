@@ -1,0 +1,1 @@
+failover_bench(leases USES failover_kill_trials)

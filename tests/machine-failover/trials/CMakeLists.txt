@@ -1,0 +1,2 @@
+failover_library(kill_trials USES failover_host failover_testbed)
+target_compile_options(failover_kill_trials PRIVATE -O0)
