@@ -250,6 +250,9 @@ Proof Service::unpause(const std::string& fault) const {
             proof.evidence["still_paused_by"].push_back(hold.fault);
         }
     }
+    if (!wait_for([&] { return std::ranges::all_of(freed, has_halted); }, 200ms, {}, 1ms)) {
+        proof.evidence["lapsed"] = "something else resumed the service before the pause was healed";
+    }
     signal_all(freed, SIGCONT);
     // State 't' is a tracer's doing, such as another fault's, and not this pause.
     const auto is_paused = [](const ProcessId& process) { return process_state(process) == 'T'; };

@@ -38,6 +38,15 @@ TEST_F(ManagedService, PauseFreezesItAndItsChildUntilHealed) {
     heal("a");
     EXPECT_TRUE(ticks(node, "db"));
     EXPECT_EQ(node.service("db").pid, first_pid);
+    EXPECT_FALSE(proof.evidence.contains("lapsed"));
+}
+
+TEST_F(ManagedService, APauseThatSomethingElseEndedSaysSo) {
+    start();
+    inject("a", "PauseProcess");
+    send_signal(identify_process(first_pid).value(), SIGCONT);
+    heal("a");
+    EXPECT_TRUE(proof.evidence.contains("lapsed")) << proof;
 }
 
 TEST_F(ManagedService, KillGivesItNoChanceToCleanUp) {
