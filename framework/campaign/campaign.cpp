@@ -14,13 +14,6 @@ Campaign::Campaign(const Context& context)
     : context_(context),
       chosen_(ChosenComponents::from(context)),
       role_names_(chosen_.checker->make(context)->role_names()) {
-    Strings elements{"cluster", "action", "task"};
-    for (const auto& tool : context.registry.tools.all()) {
-        if (!tool.element.empty()) {
-            elements.push_back(tool.element);
-        }
-    }
-    context.config.allow_elements(elements);
     chosen_.validator->make(context);
     bool judged =
         chosen_.validator->name != "NullDataValidator" || chosen_.checker->name != "NullClusterChecker";

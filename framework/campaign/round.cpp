@@ -61,6 +61,13 @@ Judgement judge_actions(const Stage& stage, const TaskResult& result) {
     return judgement;
 }
 
+// The marker saves a history from being pruned.
+void keep_history(const fs::path& run_dir, const Task& task) {
+    if (fs::exists(run_dir / "history")) {
+        write_file(run_dir / "history" / fmt::format("{}.keep", task.timestamp), "");
+    }
+}
+
 // The clients have to be at work first, or there would be nothing to lose.
 TaskResult act(const Stage& stage, const Task& task, DataValidator& validator, Judgement& judgement) {
     const Duration timeout = stage.context.settings.duration("action.timeout");
@@ -115,6 +122,9 @@ Judgement run_round(const Stage& stage, const Task& task, DataValidator& validat
                  {"findings", judgement.findings},
                  {"figures", judgement.figures},
                  {"actions", result.actions}};
+    if (judgement.verdict() >= Verdict::fail) {
+        keep_history(stage.context.run_dir, task);
+    }
     stage.journal.finished(task.timestamp, outcome);
     outcome["task"] = task.timestamp;
     stage.context.events.emit("task_finished", std::move(outcome));

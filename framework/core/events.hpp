@@ -5,6 +5,8 @@
 
 namespace failover {
 
+constexpr int events_format = 1;
+
 // Thread-safe. Emitting never waits for a reader and never throws.
 class EventSink {
 public:

@@ -1,13 +1,26 @@
 #include <algorithm>
 #include <array>
 
+#include <failover/base/error.hpp>
 #include <failover/core/verdict.hpp>
 
 namespace failover {
+namespace {
+
+constexpr std::array verdict_names{"pass", "inconclusive", "fail", "error"};
+
+}  // namespace
 
 std::string_view to_string(Verdict verdict) {
-    constexpr std::array names{"pass", "inconclusive", "fail", "error"};
-    return names.at(static_cast<std::size_t>(verdict));
+    return verdict_names.at(static_cast<std::size_t>(verdict));
+}
+
+Verdict verdict_named(const std::string& name) {
+    const auto* const found = std::find(verdict_names.begin(), verdict_names.end(), name);
+    if (found == verdict_names.end()) {
+        throw InputError("'" + name + "' is not a verdict");
+    }
+    return static_cast<Verdict>(found - verdict_names.begin());
 }
 
 int exit_status(Verdict verdict) {

@@ -11,6 +11,8 @@ namespace failover {
 enum class Verdict { pass, inconclusive, fail, error };
 
 std::string_view to_string(Verdict verdict);
+// Throws InputError for any other word.
+Verdict verdict_named(const std::string& name);
 int exit_status(Verdict verdict);
 
 // One reason not to pass.

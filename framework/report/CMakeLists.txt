@@ -1,0 +1,1 @@
+failover_library(report USES failover_core)

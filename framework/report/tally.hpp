@@ -1,0 +1,68 @@
+// Folds a run's events into its result. Its size does not grow with the run. Belongs to one thread.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include <failover/core/verdict.hpp>
+
+namespace failover {
+
+constexpr int result_format = 1;
+
+class Tally {
+public:
+    void add(const Json& event);
+
+    Verdict verdict() const;
+    // The content of result.json.
+    Json result() const;
+
+private:
+    // How often each whole number of milliseconds was measured.
+    class Spread {
+    public:
+        void add(std::int64_t value);
+        Json summary() const;
+
+    private:
+        std::map<std::int64_t, std::int64_t> counts_;
+        std::int64_t total_ = 0;
+    };
+
+    struct ActionFigures {
+        std::int64_t tasks = 0;
+        std::map<std::string, Spread> spreads;
+    };
+
+    struct Cause {
+        std::string kind;
+        std::string reason;
+        Json witness;
+    };
+
+    void add_task(const Json& task);
+    void add_figures(const Json& task);
+    void add_finding(const Json& finding, const std::string& circumstances);
+    Cause cause() const;
+
+    Json start_ = Json::object();
+    Json tool_figures_ = Json::object();
+    std::int64_t repeats_ = 0;
+    std::int64_t repeats_finished_ = 0;
+    std::int64_t failed_repeats_ = 0;
+    bool repeat_failed_ = false;
+    bool interrupted_ = false;
+    std::int64_t tasks_ = 0;
+    std::int64_t judged_tasks_ = 0;  // those that were not cut short
+    std::int64_t inconclusive_tasks_ = 0;
+    std::int64_t failed_tasks_ = 0;
+    std::optional<std::int64_t> failed_task_;
+    std::map<std::string, std::int64_t> totals_{
+        {"acknowledged_writes", 0}, {"lost_writes", 0}, {"stale_reads", 0}, {"longest_outage_ms", 0}};
+    std::map<std::string, ActionFigures> by_action_;
+    Verdict worst_ = Verdict::pass;          // leaving inconclusive tasks aside
+    std::map<Verdict, Cause> first_causes_;  // the first of each rank
+};
+
+}  // namespace failover
