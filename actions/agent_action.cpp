@@ -1,10 +1,9 @@
 #include <array>
-#include <set>
 
 #include <fmt/core.h>
-#include <netdb.h>
 
 #include <failover/actions/agent_action.hpp>
+#include <failover/base/resolve.hpp>
 #include <failover/core/cluster.hpp>
 
 namespace failover {
@@ -62,23 +61,14 @@ ActionClass action_class(FaultClass fault_class) {
 }  // namespace
 
 std::string addresses_of(const Topology& topology, const Strings& nodes) {
-    std::set<std::string> addresses;
+    Strings addresses;
     for (const std::string& name : nodes) {
-        const std::string& host = topology.node(name).address;
-        const addrinfo wanted{.ai_socktype = SOCK_STREAM};
-        addrinfo* first = nullptr;
-        if (const int error = getaddrinfo(host.c_str(), nullptr, &wanted, &first); error != 0) {
-            throw std::runtime_error(fmt::format("cannot resolve {}: {}", host, gai_strerror(error)));
-        }
-        const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owned(first, freeaddrinfo);
-        for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
-            std::array<char, NI_MAXHOST> text{};
-            getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0,
-                        NI_NUMERICHOST);
-            addresses.insert(text.data());
+        addresses.push_back(join(resolve(topology.node(name).address), ","));
+        if (addresses.back().empty()) {
+            throw std::runtime_error(fmt::format("cannot resolve {}", topology.node(name).address));
         }
     }
-    return join({addresses.begin(), addresses.end()}, ",");
+    return join(addresses, ",");
 }
 
 FaultParameters parameters_for(const FaultType& fault, const ActionCall& call) {

@@ -1,0 +1,28 @@
+#include <failover/etcd/etcd.hpp>
+#include <failover/workload/workload.hpp>
+
+namespace failover {
+
+void register_etcd(Registry& registry) {
+    const System etcd{
+        .name = "etcd",
+        .title = "Etcd",
+        .help = "etcd 3.4 or later. It expects a service called etcd, with the client port.",
+        .service = "etcd",
+        .settings = {{"etcd.reads",
+                      SettingType::choice,
+                      "linearizable",
+                      "How clients read during a task. The final read is always linearizable.",
+                      {"linearizable", "serializable"}}},
+        .client = make_etcd_client,
+        .example = "etcd",
+    };
+    register_system(registry, etcd);
+    registry.checkers.add(
+        {"EtcdClusterChecker",
+         "Healthy when all members follow one leader, have no alarm, and answer a linearizable read.",
+         {},
+         make_etcd_checker});
+}
+
+}  // namespace failover

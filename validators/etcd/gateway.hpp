@@ -1,0 +1,32 @@
+// Calls to one etcd member, logged in if there is a user. Belongs to one thread.
+#pragma once
+
+#include <failover/base/json.hpp>
+#include <failover/transport/http_session.hpp>
+
+namespace failover {
+
+struct EtcdAnswer {
+    Outcome outcome = Outcome::info;
+    Json body;  // when ok: an object with a `header`
+    std::string error;
+};
+
+class EtcdGateway {
+public:
+    EtcdGateway(const Endpoint& endpoint, const ClientOptions& options);
+
+    const std::string& node() const { return node_; }
+    // `method` is the path below /v3, such as "/kv/put". Ends within client.timeout.
+    EtcdAnswer call(const std::string& method, const Json& request);
+
+private:
+    EtcdAnswer post(const std::string& method, const Json& request, Instant deadline);
+
+    std::string node_;
+    ClientOptions options_;
+    HttpSession session_;
+    std::string token_;
+};
+
+}  // namespace failover

@@ -1,0 +1,31 @@
+#include <failover/redis/redis.hpp>
+#include <failover/workload/workload.hpp>
+
+namespace failover {
+
+void register_redis(Registry& registry) {
+    const System redis{
+        .name = "redis",
+        .title = "Redis",
+        .help =
+            "Redis. It expects a service called redis, and uses Sentinel if there is one called sentinel.",
+        .service = "redis",
+        .settings = {{"redis.wait", SettingType::integer, "0",
+                      "A write counts as acknowledged once WAIT reports this many replicas."},
+                     {"redis.master.name", SettingType::text, "",
+                      "The master's name in Sentinel, if that watches several."},
+                     {"redis.sentinel.password.file", SettingType::secret_path, "",
+                      "Sentinel's password, if it is not the clients'."}},
+        .promise = "durable",
+        .client = make_redis_client,
+        .example = "redis-sentinel",
+    };
+    register_system(registry, redis);
+    registry.checkers.add(
+        {"RedisClusterChecker",
+         "Healthy with one master, every replica caught up, and every Sentinel ready to fail over.",
+         {},
+         make_redis_checker});
+}
+
+}  // namespace failover
