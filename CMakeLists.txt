@@ -22,7 +22,7 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 failover_add_folders(framework machine-failover actions policies validators)
 
-install(DIRECTORY conf/ DESTINATION ${CMAKE_INSTALL_DATADIR}/failover USE_SOURCE_PERMISSIONS)
+install(DIRECTORY conf/ DESTINATION share/failover USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 if(FAILOVER_TESTS)

@@ -13,6 +13,13 @@ struct Subcommand {
     std::function<int()> run;
 };
 
+Subcommand campaign_command(CLI::App& app);
+Subcommand replay_command(CLI::App& app);
+Subcommand init_command(CLI::App& app);
+Subcommand validate_command(CLI::App& app);
+Subcommand doctor_command(CLI::App& app);
+Subcommand heal_command(CLI::App& app);
+Subcommand worker_command(CLI::App& app);
 Subcommand check_command(CLI::App& app);
 Subcommand list_command(CLI::App& app);
 Subcommand load_command(CLI::App& app);

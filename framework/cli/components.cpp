@@ -1,4 +1,12 @@
+#include <failover/actions/actions.hpp>
 #include <failover/load/tool.hpp>
+#include <failover/policies/policies.hpp>
+#ifdef FAILOVER_WITH_ETCD
+#include <failover/etcd/etcd.hpp>
+#endif
+#ifdef FAILOVER_WITH_REDIS
+#include <failover/redis/redis.hpp>
+#endif
 
 #include "commands.hpp"
 
@@ -7,6 +15,14 @@ namespace failover {
 Registry built_in_registry() {
     Registry registry;
     register_null_components(registry);
+    register_actions(registry);
+    register_policies(registry);
+#ifdef FAILOVER_WITH_ETCD
+    register_etcd(registry);
+#endif
+#ifdef FAILOVER_WITH_REDIS
+    register_redis(registry);
+#endif
     register_load_tool(registry);
     return registry;
 }

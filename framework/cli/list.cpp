@@ -1,15 +1,48 @@
+#include <fmt/core.h>
+
+#include <failover/runner/reference.hpp>
+
 #include "commands.hpp"
 
 namespace failover {
+namespace {
+
+struct ListArguments {
+    std::string kind;
+    bool json = false;
+    bool markdown = false;
+};
+
+int list(const ListArguments& given) {
+    std::vector<ReferenceSection> sections = reference_sections(built_in_registry());
+    if (!given.kind.empty()) {
+        if (find_named(sections, given.kind) == nullptr) {
+            throw InputError(unknown_name("kind", given.kind, names_of(sections)));
+        }
+        std::erase_if(sections, [&](const ReferenceSection& section) { return section.name != given.kind; });
+    }
+    if (given.json) {
+        Json all;
+        for (const ReferenceSection& section : sections) {
+            all[section.name] = section.entries;
+        }
+        std::cout << to_text(given.kind.empty() ? all : all[given.kind], 2) << '\n';
+    } else {
+        std::cout << (given.markdown ? reference_markdown(sections) : reference_text(sections));
+    }
+    return 0;
+}
+
+}  // namespace
 
 Subcommand list_command(CLI::App& app) {
-    return {app.add_subcommand("list", "List the components"), [] {
-                const Registry registry = built_in_registry();
-                for (const auto& tool : registry.tools.all()) {
-                    std::cout << tool.name << '\n';
-                }
-                return 0;
-            }};
+    const auto given = std::make_shared<ListArguments>();
+    CLI::App* const parser = app.add_subcommand("list", "Look up components and keys");
+    parser->add_option("KIND", given->kind,
+                       "systems, actions, providers, policies, validators, checkers, tools or keys");
+    parser->add_flag("--markdown", given->markdown, "Print the reference page")
+        ->excludes(parser->add_flag("--json", given->json, "Print JSON"));
+    return {parser, [given] { return list(*given); }};
 }
 
 }  // namespace failover

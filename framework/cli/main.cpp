@@ -14,10 +14,9 @@ int dispatch(int argc, char** argv) {
     app.set_version_flag("--version", "failover " FAILOVER_VERSION);
     app.require_subcommand(0, 1);
     const std::vector<Subcommand> commands{
-        check_command(app),
-        list_command(app),
-        load_command(app),
-        load_worker_command(app),
+        campaign_command(app), replay_command(app), init_command(app),        validate_command(app),
+        doctor_command(app),   heal_command(app),   worker_command(app),      check_command(app),
+        list_command(app),     load_command(app),   load_worker_command(app),
     };
     try {
         app.parse(argc, argv);

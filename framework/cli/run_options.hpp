@@ -1,11 +1,15 @@
 // What the commands that write a run directory have in common.
 #pragma once
 
+#include <failover/runner/conductor.hpp>
+#include <failover/runner/run_directory.hpp>
+
 #include "commands.hpp"
 
 namespace failover {
 
 struct RunOptions {
+    fs::path file;      // the configuration
     Strings overrides;  // -D key=value
     fs::path out;       // --out DIR
 
@@ -13,10 +17,7 @@ struct RunOptions {
     void add_overrides_to(CLI::App& command);
 };
 
-Setting output_dir_setting();
-
-// Makes `out`, which must be new or empty; or without it a new directory in `output_dir`, to which `latest`
-// then points. Returns its absolute path. Throws InputError.
-fs::path make_run_directory(const fs::path& out, const fs::path& output_dir);
+// conduct(), with the options added and SIGINT and SIGTERM handled.
+int conduct_until_signal(RunRequest request, const RunOptions& options);
 
 }  // namespace failover

@@ -75,9 +75,9 @@ endfunction()
 
 # failover_test(NAME LABEL unit|lab|extended [NEEDS targets...] [SOURCES ...] USES ...): program test_NAME.
 function(failover_test name)
-  cmake_parse_arguments(arg "" "LABEL" "NEEDS" ${ARGN})
+  cmake_parse_arguments(arg "" "LABEL" "NEEDS;SOURCES;USES" ${ARGN})
   add_executable(test_${name})
-  failover_compile(test_${name} ${arg_UNPARSED_ARGUMENTS})
+  failover_compile(test_${name} SOURCES ${arg_SOURCES} USES ${arg_USES})
   target_link_libraries(test_${name} PRIVATE failover_testing GTest::gtest_main)
   target_compile_options(test_${name} PRIVATE -O0)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

@@ -1,0 +1,28 @@
+#include <failover/runner/conductor.hpp>
+
+#include "interruption.hpp"
+#include "run_options.hpp"
+
+namespace failover {
+
+Subcommand campaign_command(CLI::App& app) {
+    struct Arguments {
+        RunRequest request;
+        RunOptions options;
+    };
+    const auto given = std::make_shared<Arguments>();
+    CLI::App* const parser = app.add_subcommand("run", "Run one campaign");
+    parser->add_option("FILE", given->request.file, "The configuration")->required();
+    parser->add_flag("--dry-run", given->request.dry_run, "Only say what would happen to whom");
+    given->options.add_to(*parser);
+    return {parser, [given] { return conduct_until_signal(given->request, given->options); }};
+}
+
+int conduct_until_signal(RunRequest request, const RunOptions& options) {
+    const Interruption interruption;
+    request.overrides.insert(request.overrides.end(), options.overrides.begin(), options.overrides.end());
+    request.out = options.out;
+    return interruption.exit_status(conduct(built_in_registry(), request, {.abort = interruption.token()}));
+}
+
+}  // namespace failover

@@ -1,0 +1,20 @@
+// One `run` or `replay` as the user sees it: checks, the run directory, progress, results.
+#pragma once
+
+#include <failover/campaign/stage.hpp>
+
+namespace failover {
+
+struct RunRequest {
+    fs::path file;
+    Strings overrides;
+    fs::path out;  // empty: a new directory in output.dir
+    bool dry_run = false;
+    int times = 1;          // in a lab, each on a fresh one
+    bool lab_only = false;  // the user has not agreed to touch real hosts
+};
+
+// Returns the exit status. Throws InputError before any fault.
+int conduct(const Registry& registry, RunRequest request, const Stops& stops);
+
+}  // namespace failover

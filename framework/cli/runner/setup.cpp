@@ -1,0 +1,45 @@
+#include <failover/base/random.hpp>
+#include <failover/campaign/campaign.hpp>
+#include <failover/hosts/cluster_element.hpp>
+#include <failover/hosts/host_cluster.hpp>
+#include <failover/lab/lab.hpp>
+#include <failover/runner/run_directory.hpp>
+#include <failover/runner/setup.hpp>
+
+namespace failover {
+namespace {
+
+std::unique_ptr<Cluster> make_cluster(const Registry& registry, const Config& config,
+                                      const Settings& settings, const fs::path& run_dir) {
+    Strings elements{"cluster", "action", "task"};
+    for (const auto& tool : registry.tools.all()) {
+        if (!tool.element.empty()) {
+            elements.push_back(tool.element);
+        }
+    }
+    config.allow_elements(elements);
+    if (cluster_attributes(config).flag("lab")) {
+        return std::make_unique<Lab>(Blueprint::read(config), config, settings, run_dir);
+    }
+    return std::make_unique<HostCluster>(config, settings);
+}
+
+}  // namespace
+
+Declarations all_settings(const Registry& registry) {
+    return campaign_settings() + Declarations{output_dir_setting()} + Lab::settings() +
+           HostCluster::settings() + registry.settings();
+}
+
+Setup::Setup(const Registry& registry, const fs::path& file, const Strings& overrides, EventSink& events,
+             const fs::path& run_dir)
+    : config(Config::load(file, overrides)),
+      settings(config.settings(all_settings(registry))),
+      cluster(make_cluster(registry, config, settings, run_dir)),
+      context{config, settings, cluster->topology(), registry, events, nullptr, run_dir, random_token(4)} {}
+
+void Setup::validate() const {
+    Campaign(context).check_plans();
+}
+
+}  // namespace failover

@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include <failover/base/error.hpp>
+#include <failover/runner/snapshot.hpp>
+
+namespace failover {
+namespace {
+
+constexpr std::uintmax_t largest_copied_file = std::uintmax_t{64} << 20;
+
+class ConfigSaver {
+public:
+    ConfigSaver(const Config& config, const Declarations& declarations, fs::path run_dir)
+        : config_(config),
+          declarations_(declarations),
+          settings_(config.settings(declarations)),
+          run_dir_(std::move(run_dir)) {
+        for (const std::string& key : settings_.given_under("")) {
+            if (find_setting(declarations, key)->type == SettingType::secret_path) {
+                secrets_.push_back(fs::weakly_canonical(settings_.path(key)));
+            }
+        }
+    }
+
+    Element document() {
+        Element root{"configuration"};
+        for (const auto& [name, value] : config_.properties()) {
+            // A replay has an output directory of its own.
+            if (name != "output.dir") {
+                root.children.push_back({"property", {{"name", name}, {"value", saved_value(name, value)}}});
+            }
+        }
+        for (const Element& element : config_.elements()) {
+            root.children.push_back(saved_element(element));
+        }
+        return root;
+    }
+
+private:
+    bool may_copy(const fs::path& file) const {
+        return fs::is_regular_file(file) && fs::file_size(file) <= largest_copied_file &&
+               !contains(secrets_, fs::weakly_canonical(file)) &&
+               read_file(file, largest_copied_file).find("PRIVATE KEY-----") == std::string::npos;
+    }
+
+    // How the saved configuration refers to `file`. Files from one folder stay together, so that a script
+    // still finds a neighbour that is named too.
+    std::string reference_to(const fs::path& file) {
+        if (!may_copy(file)) {
+            return escape_expansion(file.string());
+        }
+        const auto folder = folders_.emplace(file.parent_path(), folders_.size() + 1).first;
+        const fs::path copy = fs::path("files") / std::to_string(folder->second) / file.filename();
+        fs::create_directories((run_dir_ / copy).parent_path());
+        fs::copy_file(file, run_dir_ / copy, fs::copy_options::skip_existing);
+        return "${conf.dir}/" + escape_expansion(copy.string());
+    }
+
+    // `text` with each `${conf.dir}/name` pointing at a copy, or else at the original.
+    std::string relocated(std::string text, const Origin& origin) {
+        constexpr std::string_view marker = "${conf.dir}";
+        for (std::size_t at = 0; (at = text.find(marker, at)) != std::string::npos;) {
+            const std::size_t rest = at + marker.size();
+            if (at > 0 && text[at - 1] == '$') {
+                at = rest;
+                continue;
+            }
+            const std::size_t end = std::min(text.find_first_of(" \t\r\n\"'$;:,|&<>()`", rest), text.size());
+            const std::string reference =
+                reference_to(origin.directory().string() + text.substr(rest, end - rest));
+            text.replace(at, end - at, reference);
+            at += reference.size();
+        }
+        return text;
+    }
+
+    std::string saved_value(const std::string& name, const GivenValue& value) {
+        const Setting* const setting = find_setting(declarations_, name);
+        const bool names_file =
+            setting != nullptr && settings_.given(name) &&
+            (setting->type == SettingType::path || setting->type == SettingType::secret_path);
+        return names_file ? reference_to(settings_.path(name)) : relocated(value.text, value.origin);
+    }
+
+    Element saved_element(const Element& element) {
+        Element saved{element.name, {}, relocated(element.text, element.origin)};
+        for (const auto& [name, text] : element.attributes) {
+            const bool names_file = (name == "file" || name.ends_with(".file")) && !trim(text).empty();
+            saved.attributes[name] =
+                names_file
+                    ? reference_to(element.origin.directory() / trim(config_.expand(text, element.origin)))
+                    : relocated(text, element.origin);
+        }
+        for (const Element& child : element.children) {
+            saved.children.push_back(saved_element(child));
+        }
+        return saved;
+    }
+
+    const Config& config_;
+    const Declarations& declarations_;
+    Settings settings_;
+    fs::path run_dir_;
+    std::vector<fs::path> secrets_;
+    std::map<fs::path, std::size_t> folders_;
+};
+
+}  // namespace
+
+void save_config(const Config& config, const Declarations& declarations, const fs::path& run_dir) {
+    write_file(run_dir / saved_config_name, to_xml(ConfigSaver(config, declarations, run_dir).document()));
+}
+
+}  // namespace failover

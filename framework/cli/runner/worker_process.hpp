@@ -1,0 +1,26 @@
+// Starts a worker and follows its events, from the process that the user started.
+#pragma once
+
+#include <failover/campaign/stage.hpp>
+#include <failover/report/event_reader.hpp>
+#include <failover/runner/worker.hpp>
+
+namespace failover {
+
+class WorkerProcess {
+public:
+    // Starts the events file of `job.run_dir`.
+    explicit WorkerProcess(Job job);
+
+    // Runs the job once; each run adds to the same events file. Passes `stops` on as orders, and calls
+    // `on_event` for each event and `on_idle` several times a second, in this thread. A worker that dies
+    // gives a finding with the verdict `error`.
+    void run(const Stops& stops, const std::function<void(const Json&)>& on_event,
+             const std::function<void()>& on_idle);
+
+private:
+    Job job_;
+    EventReader reader_;
+};
+
+}  // namespace failover

@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+
+#include <failover/base/log.hpp>
+#include <failover/runner/setup.hpp>
+
+#include "run_options.hpp"
+
+namespace failover {
+namespace {
+
+class WarningSink final : public EventSink {
+public:
+    void emit(std::string_view /*kind*/, Json fields) override {
+        log::write(log::Level::warning, fields.value("message", ""));
+    }
+};
+
+int validate(const RunOptions& options) {
+    const Registry registry = built_in_registry();
+    WarningSink warnings;
+    const Setup setup(registry, options.file, options.overrides, warnings);
+    setup.validate();
+    const Topology& topology = setup.context.topology;
+    std::cout << fmt::format(
+        "{} is valid: {} and {}{}\n", options.file.string(), counted(std::ssize(topology.nodes), "node"),
+        counted(std::ssize(topology.services), "service"), topology.lab ? " in a lab" : "");
+    return 0;
+}
+
+}  // namespace
+
+Subcommand validate_command(CLI::App& app) {
+    const auto options = std::make_shared<RunOptions>();
+    CLI::App* const parser =
+        app.add_subcommand("validate", "Check a configuration without touching any cluster");
+    parser->add_option("FILE", options->file, "The configuration")->required();
+    options->add_overrides_to(*parser);
+    return {parser, [options] { return validate(*options); }};
+}
+
+}  // namespace failover

@@ -1,0 +1,18 @@
+#include <failover/runner/worker.hpp>
+
+#include "commands.hpp"
+
+namespace failover {
+
+Subcommand worker_command(CLI::App& app) {
+    const auto job = std::make_shared<std::string>();
+    // The empty group hides it: only `failover` itself calls it.
+    CLI::App* const parser = app.add_subcommand("worker")->group("");
+    parser->add_option("JOB", *job)->required();
+    return {parser, [job] {
+                work(built_in_registry(), decode_job(*job));
+                return 0;
+            }};
+}
+
+}  // namespace failover
