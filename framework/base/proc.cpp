@@ -38,6 +38,10 @@ std::vector<pid_t> numbered_entries(const std::string& directory) {
 class ProcStat {
 public:
     enum Field {
+        minor_faults = 10,
+        children_minor_faults = 11,
+        major_faults = 12,
+        children_major_faults = 13,
         user_ticks = 14,
         system_ticks = 15,
         children_user_ticks = 16,
@@ -85,7 +89,19 @@ void add_io_counters(pid_t pid, ProcessUsage& usage) {
     }
 }
 
-constexpr std::array<std::pair<const char*, std::int64_t ProcessUsage::*>, 11> usage_fields{{
+// The number that follows `label` and a colon, or 0.
+std::int64_t number_after(const std::string& text, std::string_view label) {
+    const auto colon = text.find(':', text.find(label));
+    return colon == std::string::npos ? 0 : std::strtoll(&text[colon + 1], nullptr, 10);
+}
+
+void add_peaks(pid_t pid, ProcessUsage& usage) {
+    const std::string status = proc_text(fmt::format("/proc/{}/status", pid));
+    usage.peak_resident_bytes = std::max(usage.peak_resident_bytes, number_after(status, "\nVmHWM") * 1024);
+    usage.peak_virtual_bytes = std::max(usage.peak_virtual_bytes, number_after(status, "\nVmPeak") * 1024);
+}
+
+constexpr std::array<std::pair<const char*, std::int64_t ProcessUsage::*>, 18> usage_fields{{
     {"processes", &ProcessUsage::processes},
     {"threads", &ProcessUsage::threads},
     {"descriptors", &ProcessUsage::descriptors},
@@ -97,6 +113,13 @@ constexpr std::array<std::pair<const char*, std::int64_t ProcessUsage::*>, 11> u
     {"disk_write_bytes", &ProcessUsage::disk_write_bytes},
     {"read_bytes", &ProcessUsage::read_bytes},
     {"write_bytes", &ProcessUsage::write_bytes},
+    {"minor_faults", &ProcessUsage::minor_faults},
+    {"major_faults", &ProcessUsage::major_faults},
+    {"peak_resident_bytes", &ProcessUsage::peak_resident_bytes},
+    {"peak_virtual_bytes", &ProcessUsage::peak_virtual_bytes},
+    {"started", &ProcessUsage::started},
+    {"age_ms", &ProcessUsage::age_ms},
+    {"cpu_khz", &ProcessUsage::cpu_khz},
 }};
 
 }  // namespace
@@ -205,18 +228,24 @@ void to_json(Json& json, const ProcessUsage& usage) {
 
 void from_json(const Json& json, ProcessUsage& usage) {
     for (const auto& [name, member] : usage_fields) {
-        usage.*member = json.at(name);
+        usage.*member = json.value(name, std::int64_t{0});
     }
 }
 
 ProcessUsage usage_of(const Processes& processes) {
-    ProcessUsage usage;
+    static const std::int64_t cpu_khz = number_after(proc_text("/proc/cpuinfo"), "cpu MHz") * 1000;
+    ProcessUsage usage{.cpu_khz = cpu_khz};
     for (const ProcessId& process : processes) {
         const ProcStat stat(process.pid);
         if (!stat.shows(process)) {
             continue;
         }
-        ++usage.processes;
+        if (++usage.processes == 1 || stat[ProcStat::start_ticks] < usage.started) {
+            usage.started = stat[ProcStat::start_ticks];
+            usage.age_ms = process_age(process).count();
+        }
+        usage.minor_faults += stat[ProcStat::minor_faults] + stat[ProcStat::children_minor_faults];
+        usage.major_faults += stat[ProcStat::major_faults] + stat[ProcStat::children_major_faults];
         usage.threads += stat[ProcStat::threads];
         usage.descriptors += std::ssize(numbered_entries(fmt::format("/proc/{}/fd", process.pid)));
         usage.cpu_user_ms += ticks_to_ms(stat[ProcStat::user_ticks] + stat[ProcStat::children_user_ticks]);
@@ -225,6 +254,7 @@ ProcessUsage usage_of(const Processes& processes) {
         usage.resident_bytes += stat[ProcStat::resident_pages] * sysconf(_SC_PAGESIZE);
         usage.virtual_bytes += stat[ProcStat::virtual_bytes];
         add_io_counters(process.pid, usage);
+        add_peaks(process.pid, usage);
     }
     return usage;
 }

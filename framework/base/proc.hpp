@@ -61,6 +61,15 @@ struct ProcessUsage {
     std::int64_t disk_write_bytes = 0;
     std::int64_t read_bytes = 0;  // through any descriptor, whether or not it reached a disk
     std::int64_t write_bytes = 0;
+    std::int64_t minor_faults = 0;  // page faults, counted like CPU time
+    std::int64_t major_faults = 0;
+
+    // These are not sums.
+    std::int64_t peak_resident_bytes = 0;  // the most that any one process has ever had
+    std::int64_t peak_virtual_bytes = 0;
+    std::int64_t started = 0;  // of the oldest process, as in ProcessId
+    std::int64_t age_ms = 0;   // of that process
+    std::int64_t cpu_khz = 0;  // the machine's clock rate, or 0 if it does not say
 };
 
 void to_json(Json& json, const ProcessUsage& usage);

@@ -8,6 +8,7 @@ failover_program(failover USES
   $<TARGET_NAME_IF_EXISTS:failover_etcd>
   $<TARGET_NAME_IF_EXISTS:failover_redis>
   failover_load
+  failover_monitor
   failover_history
 )
 add_dependencies(failover machine-failover)

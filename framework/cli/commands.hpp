@@ -24,6 +24,7 @@ Subcommand check_command(CLI::App& app);
 Subcommand list_command(CLI::App& app);
 Subcommand load_command(CLI::App& app);
 Subcommand load_worker_command(CLI::App& app);
+Subcommand monitor_command(CLI::App& app);
 
 // Every built-in component.
 Registry built_in_registry();

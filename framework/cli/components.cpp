@@ -1,5 +1,6 @@
 #include <failover/actions/actions.hpp>
 #include <failover/load/tool.hpp>
+#include <failover/monitor/tool.hpp>
 #include <failover/policies/policies.hpp>
 #ifdef FAILOVER_WITH_ETCD
 #include <failover/etcd/etcd.hpp>
@@ -24,6 +25,7 @@ Registry built_in_registry() {
     register_redis(registry);
 #endif
     register_load_tool(registry);
+    register_monitor_tool(registry);
     return registry;
 }
 

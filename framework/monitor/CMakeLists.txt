@@ -1,0 +1,1 @@
+failover_library(monitor USES failover_agent_client failover_core)

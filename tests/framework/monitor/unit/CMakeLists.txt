@@ -1,0 +1,1 @@
+failover_test(monitor LABEL unit USES failover_monitor)
