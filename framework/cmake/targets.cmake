@@ -41,13 +41,16 @@ function(failover_compile target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
     $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage -Wno-restrict> $<$<BOOL:${FAILOVER_WERROR}>:-Werror>)
 
+  if(NOT FAILOVER_TESTS)
+    return()
+  endif()
   set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${target}.tidy)
   add_custom_command(OUTPUT ${stamp}
     COMMAND ${CLANG_TIDY} --quiet -p ${PROJECT_BINARY_DIR} --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy
-            --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error
+            --load=$<TARGET_FILE:tidy_plugin> --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-error
             ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_0_cxx.cxx
     COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
-    DEPENDS $<TARGET_OBJECTS:${target}> ${PROJECT_SOURCE_DIR}/.clang-tidy
+    DEPENDS $<TARGET_OBJECTS:${target}> ${PROJECT_SOURCE_DIR}/.clang-tidy tidy_plugin
     COMMENT "clang-tidy ${target}" VERBATIM)
   add_custom_target(tidy_${target} DEPENDS ${stamp})
   add_dependencies(tidy tidy_${target})

@@ -40,7 +40,7 @@ int PacketQueue::bind(std::uint16_t number) {
     const nfqnl_msg_config_cmd command{.command = NFQNL_CFG_CMD_BIND};
     const nfqnl_msg_config_params copy{
         .copy_range = htonl(treatment_.sight == Sight::whole ? 0xffff : sizeof(ip6_hdr)),
-        .copy_mode = blind ? NFQNL_COPY_META : NFQNL_COPY_PACKET};
+        .copy_mode = static_cast<std::uint8_t>(blind ? NFQNL_COPY_META : NFQNL_COPY_PACKET)};
     nlmsghdr* const request =
         netlink_.add_netfilter(NFNL_SUBSYS_QUEUE, NFQNL_MSG_CONFIG, 0, AF_UNSPEC, number);
     mnl_attr_put(request, NFQA_CFG_CMD, sizeof command, &command);
