@@ -4,6 +4,7 @@
 #include <failover/load/run.hpp>
 #include <failover/load/summary.hpp>
 #include <failover/load_workers/worker.hpp>
+#include <failover/runner/setup.hpp>
 
 #include "interruption.hpp"
 #include "run_options.hpp"
@@ -55,15 +56,19 @@ Element load_of_url(const LoadArguments& arguments) {
     return {.name = "load", .children = {http}};
 }
 
-// A campaign's file will do, so keys that are not the load's are left to `failover validate`.
+// A campaign's file will do. Of its other keys only the names are checked, and not if a plugin may add some.
 Settings load_settings(const Config& config) {
+    const Declarations known = all_settings(built_in_registry());
     GivenValues values;
     for (const auto& [key, value] : config.properties()) {
         if (key.starts_with("load.") || key == "output.dir") {
             values[key] = {config.expand(value.text, value.origin), value.origin};
+        } else if (find_setting(known, key) == nullptr && !key.starts_with("var.") &&
+                   !config.properties().contains("plugins")) {
+            value.origin.reject(unknown_name("key", key, names_of(known)));
         }
     }
-    return {load::Options::declarations() + Declarations{output_dir_setting()}, values, "key"};
+    return {known, values, "key"};
 }
 
 Json load_result(const Judgement& judgement, const load::Plan& plan, bool interrupted) {

@@ -30,15 +30,16 @@ std::optional<Stop> Guard::add(const Second& second) {
 }
 
 void Guard::extend(Streak& streak, const Second& second) const {
-    streak.excused |= since_fault_ && *since_fault_ <= (streak.seconds == 0 ? aftermath : 0s);
+    // One bad second just before a fault may be chance.
+    streak.excused |= streak.seconds < 2 && since_fault_ && *since_fault_ <= aftermath;
     streak.successes += static_cast<double>(second.successes);
     streak.errors += static_cast<double>(second.errors);
     streak.seconds += 1;
-    streak.without_fault += second.faulted ? 0s : 1s;
+    streak.against_budget += second.majority_down ? 0s : 1s;
 }
 
 bool Guard::has_outlasted(const Streak& streak, Duration window) const {
-    return streak.without_fault >= std::max(window, streak.excused ? rules_.outage_budget : 0ms);
+    return streak.seconds * 1s >= window && (!streak.excused || streak.against_budget > rules_.outage_budget);
 }
 
 bool Guard::too_many_errors(const Second& second) {

@@ -10,7 +10,8 @@ struct Second {
     std::uint64_t successes = 0;
     std::uint64_t errors = 0;
     std::uint64_t waiting = 0;
-    bool faulted = false;  // one of the campaign's faults was in force
+    bool faulted = false;        // one of the campaign's faults was in force
+    bool majority_down = false;  // they covered a majority of a service, which no budget counts
 };
 
 struct Stop {
@@ -29,8 +30,8 @@ private:
         double successes = 0;
         double errors = 0;
         double seconds = 0;
-        Duration without_fault{};
-        bool excused = false;  // it met one of the campaign's faults, or followed closely on one
+        Duration against_budget{};
+        bool excused = false;  // it began with one of the campaign's faults, or just after
     };
 
     void extend(Streak& streak, const Second& second) const;

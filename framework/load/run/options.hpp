@@ -12,7 +12,7 @@ struct StopRules {
     Duration tps_window{};
     double error_ratio = 0;  // 0: never
     Duration error_window{};
-    Duration outage_budget{};  // how long the aftermath of a campaign's own fault is borne
+    Duration outage_budget{};  // how long an outage that the campaign caused is borne
 };
 
 struct Thresholds {

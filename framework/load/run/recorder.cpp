@@ -39,7 +39,11 @@ void Recorder::add(const Slice& slice) {
     if (task_) {
         task_->append(all);
     }
-    second_faulted_ |= faults_.add(slice.index, all);
+    second_.successes += all.tally.successes();
+    second_.errors += all.tally.errors();
+    second_.waiting = slice.waiting;
+    second_.faulted |= faults_.add(slice.index, all);
+    second_.majority_down |= majority_down_;
     strain_ = {strain_.cpu + slice.strain.cpu, strain_.late + slice.strain.late,
                strain_.connections + slice.strain.connections};
     dropped_samples_ += slice.dropped_samples;
@@ -68,9 +72,8 @@ void Recorder::end_second(const Slice& last) {
     }
     events_.emit("load", std::move(event));
 
-    const bool faulted = std::exchange(second_faulted_, false);
     if (!stop_ && reached_ <= end_) {
-        stop_ = guard_.add({all.tally.successes(), all.tally.errors(), last.waiting, faulted});
+        stop_ = guard_.add(std::exchange(second_, {}));
         if (stop_ && !all.tally.first_error.empty()) {
             stop_->message += fmt::format(" ({})", printable(all.tally.first_error));
         }

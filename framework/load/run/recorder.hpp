@@ -1,6 +1,8 @@
 // Turns a run's slices into its series, events, protective stops and results. Thread-safe.
 #pragma once
 
+#include <atomic>
+
 #include <failover/core/events.hpp>
 #include <failover/load/fault_windows.hpp>
 #include <failover/load/guard.hpp>
@@ -20,6 +22,8 @@ public:
     // Requests ceased to fall due at `time`, earlier than planned.
     void note_end(Micros time);
     FaultWindows& faults() { return faults_; }
+    // Never waits.
+    void note_majority_down(bool down) { majority_down_ = down; }
 
     // The protective stop, once one has tripped.
     std::optional<Finding> alarm() const;
@@ -48,6 +52,7 @@ private:
     EventSink& events_;
     const std::int64_t epoch_zero_;
     FaultWindows faults_;
+    std::atomic<bool> majority_down_ = false;
 
     mutable std::mutex mutex_;
     Series series_;
@@ -58,7 +63,7 @@ private:
     std::optional<Traffic> task_;
     Micros reached_{};
     Micros end_;
-    bool second_faulted_ = false;
+    Second second_;
     Strain strain_;
     std::uint64_t dropped_samples_ = 0;
     Strings problems_;

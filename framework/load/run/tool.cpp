@@ -56,6 +56,16 @@ public:
         run_->recorder().faults().note({task_, fault.id, fault.type, fault.description,
                                         run_->time_of(fault.began),
                                         fault.ended ? run_->time_of(*fault.ended) : never});
+        const std::lock_guard lock(mutex_);
+        for (const std::string& node : fault.nodes) {
+            faults_on_[node] += fault.ended ? -1 : 1;
+        }
+        const auto lacks_majority = [&](const Service& service) {
+            const std::size_t faulted = std::ranges::count_if(
+                service.nodes, [&](const std::string& node) { return faults_on_[node] > 0; });
+            return faulted >= majority_of(service.nodes.size());
+        };
+        run_->recorder().note_majority_down(std::ranges::any_of(context_.topology.services, lacks_majority));
     }
 
     Judgement task_ended(const Timeline& timeline, const std::stop_token& stop) override {
@@ -98,6 +108,8 @@ private:
     Options options_;
     ClientFactory clients_;
     std::atomic<std::int64_t> task_ = 0;
+    std::mutex mutex_;
+    std::map<std::string, int> faults_on_;  // by node; under mutex_
     std::optional<Run> run_;
 };
 

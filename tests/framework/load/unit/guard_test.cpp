@@ -8,6 +8,7 @@ constexpr Second healthy{.successes = 100};
 constexpr Second failing{.errors = 100};
 constexpr Second stalled{.waiting = 8};
 constexpr Second in_fault{.errors = 100, .faulted = true};
+constexpr Second without_majority{.errors = 100, .faulted = true, .majority_down = true};
 
 // "REASON at SECOND", or "none".
 std::string stop_in(const std::vector<std::pair<int, Second>>& stretches, Duration budget = 0s) {
@@ -48,8 +49,14 @@ TEST(LoadGuard, SecondsInWhichNothingIsAskedDoNotCount) {
 }
 
 TEST(LoadGuard, BearsTheCampaignsOwnOutageUpToItsBudget) {
-    EXPECT_EQ(stop_in({{5, healthy}, {100, in_fault}, {29, failing}, {1, healthy}}, 30s), "none");
-    EXPECT_EQ(stop_in({{5, healthy}, {100, in_fault}, {100, failing}}, 30s), "too_many_errors at 135");
+    EXPECT_EQ(stop_in({{5, healthy}, {20, in_fault}, {10, failing}, {1, healthy}}, 30s), "none");
+    EXPECT_EQ(stop_in({{5, healthy}, {100, in_fault}}, 30s), "too_many_errors at 36");
+    EXPECT_EQ(stop_in({{5, healthy}, {100, without_majority}, {100, failing}}, 30s),
+              "too_many_errors at 136");
+}
+
+TEST(LoadGuard, DoesNotBlameTheCampaignForAnOutageBeforeOrLongAfterItsFault) {
+    EXPECT_EQ(stop_in({{5, failing}, {100, in_fault}}, 30s), "too_many_errors at 10");
     EXPECT_EQ(stop_in({{5, in_fault}, {20, healthy}, {100, failing}}, 30s), "too_many_errors at 35");
 }
 
