@@ -18,28 +18,29 @@ struct Fields {
 
     explicit Fields(simdjson::dom::object object) {
         for (const auto& [name, content] : object) {
-            if (std::optional<Node>* const field = named(name); field != nullptr && !content.is_null()) {
-                *field = content;
+            if (content.is_null()) {
+                continue;
+            }
+            if (name == "process") {
+                process = content;
+            } else if (name == "type") {
+                type = content;
+            } else if (name == "f") {
+                function = content;
+            } else if (name == "key") {
+                key = content;
+            } else if (name == "value") {
+                value = content;
+            } else if (name == "time") {
+                time = content;
+            } else if (name == "node") {
+                node = content;
+            } else if (name == "format") {
+                format = content;
+            } else if (name == "faults") {
+                faults = content;
             }
         }
-    }
-
-    std::optional<Node>* named(std::string_view name) {
-        const std::array<std::pair<std::string_view, std::optional<Node>*>, 9> known{{{"f", &function},
-                                                                                      {"process", &process},
-                                                                                      {"type", &type},
-                                                                                      {"value", &value},
-                                                                                      {"key", &key},
-                                                                                      {"time", &time},
-                                                                                      {"node", &node},
-                                                                                      {"format", &format},
-                                                                                      {"faults", &faults}}};
-        for (const auto& [known_name, field] : known) {
-            if (known_name == name) {
-                return field;
-            }
-        }
-        return nullptr;
     }
 };
 
@@ -118,12 +119,12 @@ private:
         return symbols.from_json(parse_json(simdjson::minify(*node), "the value"));
     }
 
-    // 3.0 and 3 are the same value.
-    static std::optional<std::int64_t> whole_number(Node node) {
-        if (node.is_int64()) {
+    // 3.0 and 3 are the same value. Left as calls, simdjson's accessors here take a tenth of all the time.
+    [[gnu::flatten]] static std::optional<std::int64_t> whole_number(Node node) {
+        if (node.type() == simdjson::dom::element_type::INT64) {
             return node.get_int64().value_unsafe();
         }
-        if (node.is_double()) {
+        if (node.type() == simdjson::dom::element_type::DOUBLE) {
             const double number = node.get_double().value_unsafe();
             if (std::trunc(number) == number && std::abs(number) < 0x1p63) {
                 return static_cast<std::int64_t>(number);

@@ -7,7 +7,10 @@ Symbols::Symbols() : slots_(16) {
 }
 
 Symbol Symbols::from_spelling(std::string_view text) {
-    const auto hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(text));
+    // Values are mostly counted up. Those that differ only in the last byte share a cache line or two this
+    // way.
+    const std::size_t stem = std::hash<std::string_view>()(text.substr(0, text.size() - 1));
+    const auto hash = static_cast<std::uint32_t>(stem + static_cast<unsigned char>(text.back()));
     const std::size_t mask = slots_.size() - 1;
     std::size_t index = hash & mask;
     for (; slots_[index].symbol != vacant; index = (index + 1) & mask) {
