@@ -1,0 +1,1 @@
+failover_bench(history USES failover_history)
