@@ -121,6 +121,9 @@ void Volume::lose_unsynced_writes() const {
         throw std::runtime_error(dir_.string() + " is not the agent's own volume");
     }
     check_errno(ioctl(root.get(), ext4_shutdown, &without_flushing), "cannot shut the volume down");
+    if (fsync(root.get()) == 0) {
+        throw std::runtime_error("the volume still takes writes after it was shut down");
+    }
     root.close();
     unmount();
     mount_image();

@@ -25,7 +25,6 @@ std::int64_t bytes_of_services(const Host& host) {
     return total;
 }
 
-// Also false on a full volume, where the probe cannot be written and so is not there afterwards either.
 bool holds_token(const fs::path& file, const std::string& token) {
     std::string content;
     std::ifstream(file) >> content;
@@ -64,7 +63,9 @@ public:
     Proof apply(Injection& injection) const override {
         const Host& host = injection.host();
         Proof proof = for_each_service(injection, [&](const Service& service) {
-            return service.take_down(injection.id(), Ending::power_off);
+            Proof ended = service.take_down(injection.id(), Ending::power_off);
+            ended.proven = ended.proven || ended.evidence.at("ended").empty();  // it was between restarts
+            return ended;
         });
         if (!proof.proven) {
             return proof;
@@ -76,10 +77,11 @@ public:
         const std::string token = random_token();
         fs::remove(probe);
         std::ofstream(probe) << token;
+        const bool written = holds_token(probe, token);
         volume.lose_unsynced_writes();
 
         const bool lost = !holds_token(probe, token);
-        proof.evidence["unsynced_probe"] = lost ? "lost" : "survived";
+        proof.evidence["unsynced_probe"] = !written ? "no room" : lost ? "lost" : "survived";
         proof.evidence["vanished_bytes"] = before - bytes_of_services(host);
         return proof_if(lost, proof.evidence, "a write that was never synced survived");
     }

@@ -106,7 +106,7 @@ TEST_P(Tracing, FollowsTheServiceThroughARestartAndLeavesItDownForAnotherFault) 
 TEST_P(Tracing, OutlivesTheAgentButNotTheLease) {
     start_subject();
     inject("a", "DiskError");
-    node.agent().renew("a", 1500ms);
+    node.agent().renew("a", 2500ms);
     node.kill_agent();
     for (const ProcessId& watchdog : agent_processes("watchdog")) {
         send_signal(watchdog, SIGKILL);

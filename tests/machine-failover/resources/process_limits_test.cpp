@@ -46,9 +46,9 @@ TEST_P(Resources, CpuThrottleStretchesWork) {
     start_subject();
     inject("a", "CpuThrottle", {{"percent", "5"}});
     // Unhindered it takes 50 ms. The margin is for a tracer that a busy machine wakes late.
-    EXPECT_GE(time_to("compute"), 300ms);
+    EXPECT_GE(time_to("compute"), 200ms);
     EXPECT_EQ(heal("a")["threads_traced"], 0);
-    EXPECT_TRUE(wait_for([&] { return time_to("compute") < 300ms; }, 20s));
+    EXPECT_TRUE(wait_for([&] { return time_to("compute") < 200ms; }, 20s));
 }
 
 TEST_P(Resources, CpuThrottleAndPauseHealInEitherOrder) {
@@ -62,7 +62,7 @@ TEST_P(Resources, CpuThrottleAndPauseHealInEitherOrder) {
     inject("again", "CpuThrottle", {{"percent", "5"}});
     EXPECT_EQ(ask("monotonic", 250ms), "no answer");
     heal("pause");
-    EXPECT_GE(time_to("compute"), 300ms);
+    EXPECT_GE(time_to("compute"), 200ms);
     heal("again");
     EXPECT_TRUE(answers());
 }

@@ -1,0 +1,1 @@
+failover_bench(disk USES failover_testbed)
