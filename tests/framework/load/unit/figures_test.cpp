@@ -111,7 +111,7 @@ public:
         if (slices_.empty()) {
             return std::nullopt;
         }
-        const Slice slice = slices_.front();
+        Slice slice = std::move(slices_.front());
         slices_.pop_front();
         return slice;
     }
