@@ -74,8 +74,9 @@ private:
     Descriptor receiver_;
 };
 
-// Cuts the first `count` nodes side by side. Returns, for each, the milliseconds until its traffic stopped.
-std::vector<double> time_cuts(Testbed& bed, std::size_t count, const Cutter& cutter) {
+// Cuts the first `count` nodes side by side. Returns the milliseconds until the last one's traffic stopped,
+// which is also an upper bound on how far apart the cuts landed.
+double time_cuts(Testbed& bed, std::size_t count, const Cutter& cutter) {
     std::vector<Watch> open;
     for (std::size_t index = 0; index < count; ++index) {
         require(reaches(client(), at(bed[index])), "a node is cut already");
@@ -93,18 +94,17 @@ std::vector<double> time_cuts(Testbed& bed, std::size_t count, const Cutter& cut
     sleep_for(20ms);
     const Instant start = Clock::now();
     go.count_down();
-    std::vector<double> times;
     while (!open.empty() && since(start) < 10s) {
-        const std::size_t stopped = std::erase_if(open, [](const Watch& watch) { return !watch.passes(); });
-        times.insert(times.end(), stopped, Milliseconds(Clock::now() - start).count());
         sleep_until(Clock::now() + count * 50us);
+        std::erase_if(open, [](const Watch& watch) { return !watch.passes(); });
     }
+    const Milliseconds taken = Clock::now() - start;
     for (std::size_t index = 0; index < count; ++index) {
         requests[index].get();
         cutter.heal(bed[index]);
     }
     require(open.empty(), "a cut had no effect");
-    return times;
+    return taken.count();
 }
 
 bool report(std::string_view what, double figure, double target, const std::string& beside) {
@@ -114,13 +114,12 @@ bool report(std::string_view what, double figure, double target, const std::stri
 }
 
 // The agent and the command take turns, so both meet the same machine.
-bool compare_cuts(Testbed& bed, std::size_t nodes, int rounds, std::string_view what, double target,
-                  const std::function<double(const std::vector<double>&)>& figure) {
+bool compare_cuts(Testbed& bed, std::size_t nodes, int rounds, std::string_view what, double target) {
     std::vector<double> ours;
     std::vector<double> theirs;
     for (int round = 0; round < rounds; ++round) {
-        ours.push_back(figure(time_cuts(bed, nodes, by_agent())));
-        theirs.push_back(figure(time_cuts(bed, nodes, by_nft_command())));
+        ours.push_back(time_cuts(bed, nodes, by_agent()));
+        theirs.push_back(time_cuts(bed, nodes, by_nft_command()));
     }
     return report(what, percentile(ours, 0.5), target,
                   fmt::format("worst of {}: {:.2f} ms; the nft command: median {:.2f} ms", rounds,
@@ -157,8 +156,7 @@ void measure_stream(const TestNode& node, const std::string& type, const FaultPa
 bool run_benchmarks() {
     Testbed bed(50);
     bed[0].start_agent();
-    const bool prompt = compare_cuts(bed, 1, 101, "partition, median from request to effect", 5,
-                                     [](const auto& times) { return times.front(); });
+    const bool prompt = compare_cuts(bed, 1, 101, "partition, median from request to effect", 5);
     const bool exact = measure_delay(bed[0]);
     measure_stream(bed[0], "NetworkBandwidth", {{"direction", "in"}, {"rate", "10mbit"}}, 2'500'000);
     measure_stream(bed[0], "NetworkBandwidth", {{"direction", "in"}, {"rate", "100mbit"}}, 25'000'000);
@@ -167,8 +165,8 @@ bool run_benchmarks() {
     for (std::size_t index = 1; index < bed.size(); ++index) {
         bed[index].start_agent();
     }
-    const bool together = compare_cuts(bed, bed.size(), 9, "50 partitions, median from first effect to last",
-                                       100, [](const auto& times) { return times.back() - times.front(); });
+    const bool together =
+        compare_cuts(bed, bed.size(), 9, "50 partitions, median from request to last effect", 100);
     return prompt && exact && together;
 }
 
