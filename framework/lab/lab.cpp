@@ -101,12 +101,19 @@ void Lab::connect(const std::stop_token& stop) {
 }
 
 void Lab::await_agent(const std::string& node, Subprocess& process, const std::stop_token& stop) {
+    std::string silence;
     const auto settled = [&] {
-        return process.wait(0ms) || accepts_connections(topology().node(node).address, default_agent_port);
+        try {
+            agent(node)->status({.stop = stop});
+            silence.clear();
+        } catch (const AgentUnreachable& error) {
+            silence = error.what();
+        }
+        return silence.empty() || process.wait(0ms);
     };
-    const bool in_time = wait_for(settled, 1min, stop);
+    wait_for(settled, 1min, stop);
     throw_if_stopped(stop);
-    if (!in_time || process.wait(0ms)) {
+    if (!silence.empty()) {
         throw std::runtime_error(
             with_log(fmt::format("the agent on {} did not start", node), node, agent_log_name));
     }
