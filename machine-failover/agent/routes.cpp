@@ -175,7 +175,7 @@ std::optional<std::string> match_route(std::string_view pattern, std::string_vie
         !path.ends_with(pattern.substr(star + 1))) {
         return std::nullopt;
     }
-    const std::string name(path.substr(star, path.size() + 1 - pattern.size()));
+    std::string name(path.substr(star, path.size() + 1 - pattern.size()));
     if (!is_plain_name(name)) {
         throw InputError(
             fmt::format("'{:.80}' is not a name: use up to 63 letters, digits, '.', '_' or '-'", name));

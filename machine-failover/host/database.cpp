@@ -26,7 +26,7 @@ LedgerDatabase::LedgerDatabase(const fs::path& file) : file_(file), connection_(
     connection_.reset(opened);
     check(code);
     sqlite3_busy_timeout(opened, 10'000);
-    run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 64");
 }
 
 void LedgerDatabase::check(int code) const {

@@ -7,13 +7,28 @@
 namespace failover {
 namespace {
 
+// A process forked during a clean stop would keep the supervisor waiting.
+void see_off(const ProcessId& supervisor) {
+    const auto has_gone = [&] {
+        for (const ProcessId& straggler : descendants_of(supervisor)) {
+            send_signal(straggler, SIGKILL);
+        }
+        return !is_alive(supervisor);
+    };
+    wait_for(has_gone, 5s, {}, 1ms);
+}
+
 class ManagedRunner : public Runner {
 public:
     explicit ManagedRunner(ServiceScripts scripts) : scripts_(std::move(scripts)) {}
 
     ServiceKind kind() const override { return ServiceKind::managed; }
     bool can_start() const override { return true; }
-    bool returns_by_itself() const override { return scripts_.start.restart && is_alive(state().supervisor); }
+
+    bool returns_by_itself() const override {
+        const SupervisorState now = state();
+        return scripts_.start.restart && !now.stopping && is_alive(now.supervisor);
+    }
 
     Sighting find() const override {
         const SupervisorState now = state();
@@ -36,6 +51,9 @@ public:
         if (!fs::is_directory(supervision.directory)) {
             throw std::runtime_error(fmt::format("{} is not a directory", supervision.directory.string()));
         }
+        if (const SupervisorState previous = state(); previous.stopping) {
+            see_off(previous.supervisor);
+        }
         supervision.environment = environment;
         return start_supervisor(supervision);
     }
@@ -51,16 +69,8 @@ public:
     }
 
     void after_ending(Ending ending) const override {
-        const ProcessId supervisor = state().supervisor;
-        // A process forked during a clean stop would keep the supervisor waiting.
-        const auto has_gone = [&] {
-            for (const ProcessId& straggler : descendants_of(supervisor)) {
-                send_signal(straggler, SIGKILL);
-            }
-            return !is_alive(supervisor);
-        };
         if (ends_supervisor(ending)) {
-            wait_for(has_gone, 5s, {}, 1ms);
+            see_off(state().supervisor);
         }
     }
 

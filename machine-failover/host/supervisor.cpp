@@ -73,7 +73,7 @@ public:
     }
 
 private:
-    bool will_restart() const { return supervision_.restart && !stopping_; }
+    bool will_restart() const { return supervision_.restart && !state_.stopping; }
 
     void await_event(Duration timeout) {
         std::array<pollfd, 2> watched{{{signals_.get(), POLLIN}, {output_.read.get(), POLLIN}}};
@@ -85,7 +85,10 @@ private:
                           0644);
         }
         for (signalfd_siginfo received{}; read(signals_.get(), &received, sizeof received) > 0;) {
-            stopping_ = stopping_ || received.ssi_signo == SIGTERM;
+            if (received.ssi_signo == SIGTERM) {
+                state_.stopping = true;
+                publish();
+            }
         }
     }
 
@@ -101,7 +104,7 @@ private:
             }
         }
         // During a clean stop, a server may need longer than the shell that started it.
-        if (!running_ && supervision_.foreground && !stopping_) {
+        if (!running_ && supervision_.foreground && !state_.stopping) {
             for (const ProcessId& orphan : descendants_of(state_.supervisor)) {
                 send_signal(orphan, SIGKILL);
             }
@@ -114,7 +117,8 @@ private:
                          {"boot", boot_id()},
                          {"supervisor", state_.supervisor},
                          {"command", state_.command},
-                         {"exit_status", state_.exit_status.value_or(-1)}};
+                         {"exit_status", state_.exit_status.value_or(-1)},
+                         {"stopping", state_.stopping}};
         // Not synced: it means nothing after a reboot.
         const fs::path draft = supervision_.state_file.string() + ".tmp";
         write_file(draft, to_text(state));
@@ -126,8 +130,22 @@ private:
     Pipe output_ = make_pipe();
     Descriptor signals_;
     bool running_ = false;
-    bool stopping_ = false;
 };
+
+// Waits for the previous supervisor to leave. Returns nothing if that one turns out to run the command, as it
+// does when an agent died while starting it.
+std::optional<NamedLock> take_turn(const fs::path& state_file) {
+    for (const Instant deadline = Clock::now() + 10s; !is_alive(read_supervisor_state(state_file).command);) {
+        try {
+            return NamedLock(state_file.string() + ".lock", "the previous supervisor", 20ms);
+        } catch (const LockBusy&) {
+            if (Clock::now() > deadline) {
+                throw;
+            }
+        }
+    }
+    return std::nullopt;
+}
 
 }  // namespace
 
@@ -141,15 +159,17 @@ SupervisorState read_supervisor_state(const fs::path& state_file) {
         return {};
     }
     const int status = state.at("exit_status");
-    return {state.at("supervisor"), state.at("command"), status < 0 ? std::nullopt : std::optional(status)};
+    return {state.at("supervisor"), state.at("command"), status < 0 ? std::nullopt : std::optional(status),
+            state.at("stopping")};
 }
 
 int supervisor_main() {
     return run_detached([](const Json& input, const ReportReady& ready) {
         const Supervision supervision = input;
-        std::optional<NamedLock> only_one;
-        if (supervision.foreground) {
-            only_one.emplace(supervision.state_file.string() + ".lock", "the previous supervisor", 2s);
+        const auto only_one = supervision.foreground ? take_turn(supervision.state_file) : std::nullopt;
+        if (supervision.foreground && !only_one) {
+            ready(read_supervisor_state(supervision.state_file).command.pid);
+            return;
         }
         Supervisor supervisor(supervision);
         ready(supervisor.launch());

@@ -24,9 +24,11 @@ struct SupervisorState {
     ProcessId supervisor;
     ProcessId command;
     std::optional<int> exit_status;  // of the last command that ended
+    bool stopping = false;           // it has had SIGTERM, and exits with its last child
 };
 
-// Returns the command's pid once it has begun. Throws std::runtime_error.
+// Returns the command's pid once it has begun, in the foreground perhaps under a supervisor that was there
+// first. Throws std::runtime_error.
 pid_t start_supervisor(const Supervision& supervision);
 // Blank if no supervisor has run since the machine booted.
 SupervisorState read_supervisor_state(const fs::path& state_file);

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <future>
 #include <set>
 
 #include <failover/testbed/ticker.hpp>
@@ -157,6 +158,34 @@ TEST_F(ManagedService, OutlivesTheAgentAndIsFoundAgain) {
     EXPECT_TRUE(ticks(node, "db"));
     EXPECT_EQ(node.agent().start_service("db").pid, first_pid);
     EXPECT_GE(node.agent().resources().at("db").processes, 2);
+}
+
+// An agent that dies while starting it leaves a supervisor whose state has yet to appear.
+TEST_F(ManagedService, AStartThatRacesAnEarlierOneJoinsIt) {
+    start();
+    const fs::path state = node.dir / "state/services/db.json";
+    fs::rename(state, node.dir / "hidden");
+    auto second = std::async(std::launch::async, [&] { return node.agent().start_service("db"); });
+    EXPECT_TRUE(wait_for([&] { return node.hidden_processes("supervisor").size() > 1; }, 20s));
+    fs::rename(node.dir / "hidden", state);
+    EXPECT_EQ(second.get().pid, first_pid);
+}
+
+TEST_F(ManagedService, AStopThatTheAgentDidNotSurviveIsFinishedWithItsStragglers) {
+    node.start_agent(R"(<service name="db" supervised="true"><run>
+        trap 'setsid -f sh -c "touch straggles; exec sleep 600"' TERM; touch up; while :; do sleep 1; done
+        </run></service>)");
+    first_pid = node.agent().start_service("db").pid.value();
+    ASSERT_TRUE(wait_for([&] { return fs::exists(node.dir / "up"); }, 20s));
+    const auto stopping =
+        std::async(std::launch::async, [&] { inject("a", "StopProcess", {{"grace", "60s"}}); });
+    ASSERT_TRUE(wait_for([&] { return fs::exists(node.dir / "straggles"); }, 20s));
+    node.kill_agent();
+    stopping.wait();
+    node.restart_agent();
+    heal("a");
+    EXPECT_NE(node.service("db").pid.value(), first_pid);
+    EXPECT_EQ(node.hidden_processes("supervisor").size(), 1U);
 }
 
 TEST_F(ManagedService, IncludesAChildThatDetachedItself) {
