@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Runs each example many times, and counts how often it ends as it should. Then replays a failed Redis task.
+set -euo pipefail
+
+failover=${FAILOVER_BUILD:-build}/bin/failover
+times=${TIMES:-10}
+work=$(mktemp -d)
+status=0
+
+# repeat EXAMPLE VERDICT KIND
+repeat() {
+    local right=0 slowest=0 began run
+    for ((run = 1; run <= times; run++)); do
+        began=$SECONDS
+        "$failover" run "conf/examples/$1/Failover.xml" --out "$work/$1-$run" >"$work/$1-$run.log" 2>&1 || true
+        slowest=$((SECONDS - began > slowest ? SECONDS - began : slowest))
+        if [[ $(jq -r '"\(.verdict) \(.kind)"' "$work/$1-$run/result.json") == "$2 $3" ]]; then
+            right=$((right + 1))
+        fi
+    done
+    printf '%-20s %s %d of %d times; slowest %d s (target: under 45 s)\n' "$1" "$2" "$right" "$times" "$slowest"
+    ((right == times && slowest < 45)) || status=1
+}
+
+repeat etcd pass null
+repeat etcd-stale-reads fail stale-read
+repeat redis-sentinel pass null
+repeat redis-lost-writes fail lost-write
+
+"$failover" replay "$work/redis-lost-writes-1" --times "$times" --out "$work/replay" >"$work/replay.log" 2>&1 || true
+failed=$(jq .failed_repeats "$work/replay/result.json")
+printf '%-20s fail %d of %d times (target: 9 of 10)\n' replay "$failed" "$times"
+((failed * 10 >= times * 9)) || status=1
+
+if ((status == 0)); then rm -r "$work"; else echo "the runs are in $work"; fi
+exit "$status"

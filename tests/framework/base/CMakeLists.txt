@@ -1,0 +1,1 @@
+failover_test(base LABEL unit)

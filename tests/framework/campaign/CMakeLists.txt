@@ -1,0 +1,1 @@
+failover_test(campaign LABEL unit USES failover_actions failover_campaign failover_policies failover_report)

@@ -1,0 +1,1 @@
+failover_test(cli LABEL unit USES failover_campaign_testing)
