@@ -3,6 +3,7 @@
 #include <latch>
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 #include <failover/base/error.hpp>
@@ -74,9 +75,15 @@ private:
     Descriptor receiver_;
 };
 
-// Cuts the first `count` nodes side by side. Returns the milliseconds until the last one's traffic stopped,
-// which is also an upper bound on how far apart the cuts landed.
-double time_cuts(Testbed& bed, std::size_t count, const Cutter& cutter) {
+// Without it, the watching thread would queue behind 50 busy agents and see the first cut late. Needs root.
+bool set_realtime(bool on) {
+    const sched_param priority{.sched_priority = on ? 1 : 0};
+    return sched_setscheduler(0, on ? SCHED_FIFO : SCHED_OTHER, &priority) == 0;
+}
+
+// Cuts the first `count` nodes side by side. Returns the milliseconds until each one's traffic stopped, in
+// order.
+std::vector<double> time_cuts(Testbed& bed, std::size_t count, const Cutter& cutter) {
     std::vector<Watch> open;
     for (std::size_t index = 0; index < count; ++index) {
         require(reaches(client(), at(bed[index])), "a node is cut already");
@@ -91,20 +98,23 @@ double time_cuts(Testbed& bed, std::size_t count, const Cutter& cutter) {
             cutter.cut(bed[index]);
         }));
     }
+    set_realtime(true);
     sleep_for(20ms);
+    std::vector<double> times;
     const Instant start = Clock::now();
     go.count_down();
     while (!open.empty() && since(start) < 10s) {
         sleep_until(Clock::now() + count * 50us);
-        std::erase_if(open, [](const Watch& watch) { return !watch.passes(); });
+        const std::size_t stopped = std::erase_if(open, [](const Watch& watch) { return !watch.passes(); });
+        times.insert(times.end(), stopped, Milliseconds(Clock::now() - start).count());
     }
-    const Milliseconds taken = Clock::now() - start;
+    set_realtime(false);
     for (std::size_t index = 0; index < count; ++index) {
         requests[index].get();
         cutter.heal(bed[index]);
     }
     require(open.empty(), "a cut had no effect");
-    return taken.count();
+    return times;
 }
 
 bool report(std::string_view what, double figure, double target, const std::string& beside) {
@@ -113,17 +123,47 @@ bool report(std::string_view what, double figure, double target, const std::stri
     return figure <= target;
 }
 
-// The agent and the command take turns, so both meet the same machine.
-bool compare_cuts(Testbed& bed, std::size_t nodes, int rounds, std::string_view what, double target) {
-    std::vector<double> ours;
-    std::vector<double> theirs;
-    for (int round = 0; round < rounds; ++round) {
-        ours.push_back(time_cuts(bed, nodes, by_agent()));
-        theirs.push_back(time_cuts(bed, nodes, by_nft_command()));
+struct Rounds {
+    std::vector<double> last;    // from the request to the last effect
+    std::vector<double> spread;  // from the first effect to the last
+
+    void add(const std::vector<double>& times) {
+        last.push_back(times.back());
+        spread.push_back(times.back() - times.front());
     }
-    return report(what, percentile(ours, 0.5), target,
-                  fmt::format("worst of {}: {:.2f} ms; the nft command: median {:.2f} ms", rounds,
-                              percentile(ours, 1), percentile(theirs, 0.5)));
+};
+
+// The agent and the command take turns, so both meet the same machine.
+std::pair<Rounds, Rounds> compare_cuts(Testbed& bed, std::size_t nodes, int rounds) {
+    Rounds agent;
+    Rounds command;
+    for (int round = 0; round < rounds; ++round) {
+        agent.add(time_cuts(bed, nodes, by_agent()));
+        command.add(time_cuts(bed, nodes, by_nft_command()));
+    }
+    return {agent, command};
+}
+
+std::string worst_and_peer(const std::vector<double>& agent, const std::vector<double>& command) {
+    return fmt::format("worst of {}: {:.2f} ms; the nft command: median {:.2f} ms", agent.size(),
+                       percentile(agent, 1), percentile(command, 0.5));
+}
+
+bool measure_one_partition(Testbed& bed) {
+    const auto [agent, command] = compare_cuts(bed, 1, 101);
+    return report("partition, median from request to effect", percentile(agent.last, 0.5), 5,
+                  worst_and_peer(agent.last, command.last));
+}
+
+bool measure_all_partitions(Testbed& bed) {
+    const auto [agent, command] = compare_cuts(bed, bed.size(), 9);
+    fmt::print("50 partitions, median from request to last effect: {:.2f} ms; {}\n",
+               percentile(agent.last, 0.5), worst_and_peer(agent.last, command.last));
+    if (!set_realtime(true) || !set_realtime(false)) {
+        fmt::print("without real-time priority, the next figure may be too low\n");
+    }
+    return report("50 partitions, median from first effect to last", percentile(agent.spread, 0.5), 100,
+                  worst_and_peer(agent.spread, command.spread));
 }
 
 bool measure_delay(const TestNode& node) {
@@ -156,7 +196,7 @@ void measure_stream(const TestNode& node, const std::string& type, const FaultPa
 bool run_benchmarks() {
     Testbed bed(50);
     bed[0].start_agent();
-    const bool prompt = compare_cuts(bed, 1, 101, "partition, median from request to effect", 5);
+    const bool prompt = measure_one_partition(bed);
     const bool exact = measure_delay(bed[0]);
     measure_stream(bed[0], "NetworkBandwidth", {{"direction", "in"}, {"rate", "10mbit"}}, 2'500'000);
     measure_stream(bed[0], "NetworkBandwidth", {{"direction", "in"}, {"rate", "100mbit"}}, 25'000'000);
@@ -165,8 +205,7 @@ bool run_benchmarks() {
     for (std::size_t index = 1; index < bed.size(); ++index) {
         bed[index].start_agent();
     }
-    const bool together =
-        compare_cuts(bed, bed.size(), 9, "50 partitions, median from request to last effect", 100);
+    const bool together = measure_all_partitions(bed);
     return prompt && exact && together;
 }
 

@@ -265,9 +265,10 @@ TEST_F(Network, AnAgentWithoutPrivilegeSaysWhatItLacks) {
 
 // Run as root, the other tests have the machine's own privileges.
 TEST(Unprivileged, EveryMechanismWorksAsTheRootOfAUserNamespace) {
+    const Strings cases{"*.EveryFaultWorksBare*", "*.AContainers*", "*.CorruptionWithAValid*/v6",
+                        "*.Duplicate*/v4"};
     const ProgramRun run = run_program({.argv = {"unshare", "--user", "--map-root-user", own_executable(),
-                                                 "--gtest_filter=*.EveryFaultWorksBare*:*.AContainers*:*."
-                                                 "CorruptionWithAValid*/v6:*.Duplicate*/v4"}});
+                                                 "--gtest_filter=" + join(cases, ":")}});
     EXPECT_EQ(run.status, 0) << run;
     EXPECT_THAT(run.out, HasSubstr("[  PASSED  ] 4 tests"));
 }
