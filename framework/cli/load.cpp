@@ -106,7 +106,7 @@ int apply_load(const LoadArguments& arguments) {
     std::optional<load::Run> run;
     try {
         run.emplace(plan, load::Options::from(settings),
-                    load::Surroundings{directory, progress, {.ssh_options = load::ssh_options(config)}},
+                    load::Surroundings{directory, progress, load::Launching::from(config)},
                     interruption.token());
     } catch (const Interrupted&) {
         return interruption.exit_status(0);

@@ -21,7 +21,7 @@ constexpr std::size_t most_in_a_turn = 256;
 // Under heavy load, waking for each reply costs more than the reply. So the thread naps while replies gather;
 // the kernel's stamps keep the nap out of their latency.
 constexpr Micros nap = 100us;
-constexpr std::size_t batch_from_busy_users = 16;
+constexpr std::size_t batch_size = 16;
 constexpr std::uint64_t batch_from_requests_in_a_slice = 2000;
 
 bool has_kernel_stamps(const Sampler& sampler) {
@@ -83,6 +83,7 @@ void Lane::send_until_end(const std::stop_token& stop) {
             start_due_requests();
         } else {
             start_free_users();
+            gather_replies();
         }
         wait_and_read(next_wake());
         check_deadlines();
@@ -170,6 +171,17 @@ void Lane::start_free_users() {
     }
 }
 
+void Lane::gather_replies() {
+    if (!batching_ || busy_ < 2 * batch_size) {
+        return;
+    }
+    // With a batch there already, this thread is the slower side and a nap would cost throughput.
+    wait_and_read(now_);
+    if (free_.size() < batch_size) {
+        std::this_thread::sleep_for(nap);
+    }
+}
+
 Micros Lane::next_wake() const {
     Micros wake = std::min(
         {(now_ / slice_length + 1) * slice_length, state_.next_deadline, now_ < end_ ? end_ : cutoff_});
@@ -186,9 +198,6 @@ Micros Lane::next_wake() const {
 }
 
 void Lane::wait_and_read(Micros wake) {
-    if (batching_ && busy_ >= batch_from_busy_users && wake > now_) {
-        std::this_thread::sleep_for(nap);
-    }
     const timespec timeout{.tv_nsec = std::max(wake - state_.clock.now(), 0us) / 1ns};
     std::array<epoll_event, 2 * most_in_a_turn> events;
     const int count = epoll_pwait2(state_.poll.get(), events.data(), events.size(), &timeout, nullptr);

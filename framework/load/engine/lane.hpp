@@ -35,6 +35,7 @@ private:
     template <typename Step>
     void drive(User& user, const Step& step);
 
+    void gather_replies();
     Micros next_wake() const;
     void wait_and_read(Micros wake);
     void check_deadlines();

@@ -70,17 +70,4 @@ Judgement Run::finish() {
     return recorder_->judge_run();
 }
 
-Strings ssh_options(const Config& config) {
-    Strings options;
-    for (const auto& [key, option] :
-         {std::pair{"ssh.key", "IdentityFile"}, {"ssh.known.hosts", "UserKnownHostsFile"}}) {
-        if (const auto given = config.properties().find(key); given != config.properties().end()) {
-            const Origin& origin = given->second.origin;
-            const fs::path file = origin.directory() / config.expand(given->second.text, origin);
-            options.insert(options.end(), {"-o", fmt::format("{}=\"{}\"", option, file.string())});
-        }
-    }
-    return options;
-}
-
 }  // namespace failover::load

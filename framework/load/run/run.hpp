@@ -48,7 +48,4 @@ private:
     std::future<void> collecting_;
 };
 
-// The options for `ssh` that follow from ssh.key and ssh.known.hosts, where a configuration has them.
-Strings ssh_options(const Config& config);
-
 }  // namespace failover::load

@@ -38,13 +38,11 @@ public:
     bool judges() const override { return true; }
 
     void start() override {
-        const auto on_node = [this](const std::string& node, const Command& command) {
+        Launching launching = Launching::from(context_.config);
+        launching.on_node = [this](const std::string& node, const Command& command) {
             return context_.cluster->on_node(node, command);
         };
-        run_.emplace(
-            plan_, options_,
-            Surroundings{
-                context_.run_dir, context_.events, {on_node, ssh_options(context_.config)}, clients_});
+        run_.emplace(plan_, options_, Surroundings{context_.run_dir, context_.events, launching, clients_});
     }
 
     void task_began(std::int64_t task) override {

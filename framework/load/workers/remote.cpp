@@ -20,9 +20,7 @@ std::string remote_command_line(const Worker& worker) {
 
 Command stream_command(const Worker& worker, const Launching& launching) {
     if (!worker.ssh.empty()) {
-        // Nobody is there to answer a prompt.
-        Command ssh{.argv = {"ssh", "-T", "-o", "BatchMode=yes"}};
-        ssh.argv.insert(ssh.argv.end(), launching.ssh_options.begin(), launching.ssh_options.end());
+        Command ssh{.argv = launching.ssh};
         ssh.argv.insert(ssh.argv.end(), {"--", "ssh://" + worker.ssh, remote_command_line(worker)});
         return ssh;
     }
@@ -47,7 +45,7 @@ public:
         try {
             const std::string key = worker.salt.empty()
                                         ? launch_with_stream(stream_command(worker, launching))
-                                        : launch_by_salt(worker, stop);
+                                        : launch_by_salt(worker, launching.salt, stop);
             channel_->send(job_message(
                 {plan, {index, plan.workers.size()}, {worker.sample_log, sample_log_limit}}, key));
             const Json answer = channel_->await(launch_limit, stop);
@@ -98,13 +96,13 @@ private:
         return {};
     }
 
-    std::string launch_by_salt(const Worker& worker, const std::stop_token& stop) {
+    std::string launch_by_salt(const Worker& worker, Strings salt, const std::stop_token& stop) {
         // Looked up here, since on the minion its own name may stand for loopback.
         const std::string address = numeric_address(worker.address);
         const std::string line = fmt::format("{} --listen {} --port {}", remote_command_line(worker),
                                              shell_quote(address), worker.port);
-        const CommandResult result = run_command(
-            {.argv = {"salt", "--out=txt", "--list", worker.salt, "cmd.run", line}}, launch_limit, stop);
+        salt.insert(salt.end(), {"--out=txt", "--list", worker.salt, "cmd.run", line});
+        const CommandResult result = run_command({.argv = salt}, launch_limit, stop);
         // "MINION: PORT KEY", among whatever Salt warns of.
         for (const std::string& printed : split(result.output, '\n')) {
             const Strings words = split(printed, ' ');
@@ -156,6 +154,29 @@ private:
 };
 
 }  // namespace
+
+Launching Launching::from(const Config& config) {
+    // Nobody is there to answer a prompt.
+    Launching launching{.ssh = {"ssh", "-T", "-o", "BatchMode=yes"}, .salt = {"salt"}};
+    for (const auto& [key, value] : config.properties()) {
+        const auto path = [&, &given = value] {
+            return (given.origin.directory() / config.expand(given.text, given.origin)).string();
+        };
+        if (value.text.empty()) {
+            continue;
+        }
+        if (key == "ssh.key") {
+            launching.ssh.push_back(fmt::format("-oIdentityFile=\"{}\"", path()));
+        } else if (key == "ssh.known.hosts") {
+            launching.ssh.push_back(fmt::format("-oUserKnownHostsFile=\"{}\"", path()));
+        } else if (key == "salt.config.dir") {
+            launching.salt.push_back("--config-dir=" + path());
+        } else if (key == "salt.program") {
+            launching.salt[0] = config.expand(value.text, value.origin);
+        }
+    }
+    return launching;
+}
 
 std::unique_ptr<Generator> launch_workers(const Plan& plan, const Launching& launching,
                                           std::uint64_t sample_log_limit, const std::stop_token& stop) {

@@ -10,7 +10,11 @@ namespace failover::load {
 struct Launching {
     // As Cluster::on_node. May be empty.
     std::function<std::optional<Command>(const std::string& node, const Command&)> on_node;
-    Strings ssh_options;
+    Strings ssh;   // the program and its options
+    Strings salt;  // the same
+
+    // From ssh.key, ssh.known.hosts, salt.program and salt.config.dir, where `config` has them.
+    static Launching from(const Config& config);
 };
 
 // Launches the plan's workers side by side, and returns once all are ready. A worker that is lost later ends
