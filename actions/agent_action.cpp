@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <failover/actions/agent_action.hpp>
+#include <failover/base/error.hpp>
 #include <failover/base/resolve.hpp>
 #include <failover/core/cluster.hpp>
 
@@ -43,8 +44,35 @@ private:
     const FaultType& fault_;
 };
 
+FaultParameters request_parameters(const FaultType& fault, const Topology& topology,
+                                   const std::string& service, const Settings& params) {
+    FaultParameters parameters;
+    for (const std::string& name : params.given_under("")) {
+        if (find_setting(fault.parameters, name) != nullptr) {
+            parameters[name] = params.text(name);
+        }
+    }
+    if (parameters.contains("peers")) {
+        Strings peers = split(parameters["peers"]);
+        for (std::string& peer : peers) {
+            const bool is_node = find_named(topology.nodes, peer) != nullptr;
+            peer = is_node ? addresses_of(topology, {peer}) : peer;
+        }
+        parameters["peers"] = join(peers, ",");
+    }
+    if (fault.service != ServiceUse::none && !service.empty()) {
+        parameters["service"] = service;
+    }
+    return parameters;
+}
+
 std::string agent_obstacle(const FaultType& fault, const Context& context, const PlannedAction& action,
-                           const Settings& /*params*/, const std::string& node) {
+                           const Settings& params, const std::string& node) {
+    try {
+        check_parameters(fault, request_parameters(fault, context.topology, action.service, params));
+    } catch (const InputError& error) {
+        return error.what();
+    }
     if (context.cluster == nullptr) {
         return {};
     }
@@ -72,24 +100,7 @@ std::string addresses_of(const Topology& topology, const Strings& nodes) {
 }
 
 FaultParameters parameters_for(const FaultType& fault, const ActionCall& call) {
-    FaultParameters parameters;
-    for (const std::string& name : call.params.given_under("")) {
-        if (find_setting(fault.parameters, name) != nullptr) {
-            parameters[name] = call.params.text(name);
-        }
-    }
-    if (parameters.contains("peers")) {
-        Strings peers = split(parameters["peers"]);
-        for (std::string& peer : peers) {
-            const bool is_node = find_named(call.context.topology.nodes, peer) != nullptr;
-            peer = is_node ? addresses_of(call.context.topology, {peer}) : peer;
-        }
-        parameters["peers"] = join(peers, ",");
-    }
-    if (fault.service != ServiceUse::none && !call.service.empty()) {
-        parameters["service"] = call.service;
-    }
-    return parameters;
+    return request_parameters(fault, call.context.topology, call.service, call.params);
 }
 
 ActionType agent_action(const FaultType& fault) {

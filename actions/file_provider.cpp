@@ -77,8 +77,11 @@ private:
     }
 
     PlannedAction read_action(const Element& element, const Settings& attributes, std::size_t index) const {
+        // A type's own parameter, such as NetworkDelay's jitter, hides the general attribute of that name.
+        const Declarations& params = context_.registry.actions.at(attributes.text("type")).params;
         const auto optional_duration = [&](const char* name) {
-            return attributes.given(name) ? std::optional(attributes.duration(name)) : std::nullopt;
+            const bool given = attributes.given(name) && find_setting(params, name) == nullptr;
+            return given ? std::optional(attributes.duration(name)) : std::nullopt;
         };
         PlannedAction action{.id = attributes.given("id") ? attributes.text("id") : std::to_string(index + 1),
                              .type = attributes.text("type"),
@@ -91,7 +94,7 @@ private:
                              .until = attributes.text("until"),
                              .timeout = optional_duration("timeout")};
         for (const auto& [name, text] : element.attributes) {
-            if (name != offer_weight.name && find_setting(action_attributes(), name) == nullptr) {
+            if (find_setting(params, name) != nullptr) {
                 action.params[name] = config().expand_but_secrets(text, element.origin);
             }
         }

@@ -22,8 +22,8 @@
     <action type="KillProcess" target="role:leader" at="1s" duration="3s"/>
   </task>
 
-  <load connections="6" rate="100">
+  <load connections="60" rate="60">
     <counter name="id" max="1000"/>
-    <http name="put" method="POST" url="http://n1:2379/v3/kv/put" address="n1,n2,n3" balance="spread">{"key":"${id.base64}","value":"eA=="}</http>
+    <http name="put" method="POST" url="http://n1:2379/v3/kv/put" address="n1,n2,n3" balance="spread" timeout="1s">{"key":"${id.base64}","value":"eA=="}</http>
   </load>
 </configuration>

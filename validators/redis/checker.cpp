@@ -86,7 +86,12 @@ public:
 private:
     std::vector<RedisView> ask_servers() {
         return map_in_parallel(servers_, [this](RedisConnection& server) {
-            RedisAnswer answer = server.call({{"INFO"}}, Clock::now() + timeout_);
+            const Instant deadline = Clock::now() + timeout_;
+            RedisAnswer answer = server.call({{"INFO"}}, deadline);
+            // Sentinel closes every connection of a server that it reconfigures, which is no outage.
+            if (answer.outcome == Outcome::info) {
+                answer = server.call({{"INFO"}}, deadline);
+            }
             return RedisView{server.endpoint().node, answer.error, fields_in(answer.replies[0])};
         });
     }

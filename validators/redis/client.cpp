@@ -16,6 +16,7 @@ public:
     RedisClient(const Context& context, const std::string& node)
         : timeout_(context.settings.duration("client.timeout")),
           replicas_awaited_(context.settings.integer("redis.wait")),
+          replicas_serve_reads_(context.settings.text("redis.reads") == "any"),
           sentinels_(node.empty() ? Sentinel::all(context) : std::vector<Sentinel>()) {
         const ClientOptions options = ClientOptions::from(context.settings);
         for (const Endpoint& endpoint : context.topology.endpoints("redis")) {
@@ -32,7 +33,7 @@ public:
     Reply remove(const std::string& key) override { return change({"DEL", key}); }
 
     Reply read(const std::string& key) override {
-        Reply reply = ask({{"GET", key}});
+        Reply reply = replicas_serve_reads_ ? ask({{"GET", key}}) : ask_master({"GET", key});
         if (reply.outcome != Outcome::ok) {
             reply.outcome = Outcome::fail;
         } else if (replies_[0].is_string()) {
@@ -46,10 +47,8 @@ public:
         if (keys.empty()) {
             return {values};
         }
-        const Reply reply = ask({command_with("MGET", keys), {"INFO", "replication"}});
-        if (reply.outcome != Outcome::ok || fields_in(replies_[1])["role"] != "master") {
-            current_ = nullptr;
-            return {.error = reply.error.empty() ? reply.node + " is not the master" : reply.error};
+        if (const Reply reply = ask_master(command_with("MGET", keys)); reply.outcome != Outcome::ok) {
+            return {.error = reply.error};
         }
         for (std::size_t index = 0; index < keys.size(); ++index) {
             if (const Json& value = replies_[0].at(index); value.is_string()) {
@@ -62,6 +61,17 @@ public:
     void discard(const Strings& keys) override { ask({command_with("DEL", keys)}); }
 
 private:
+    // A replica answers reads without saying that it is one.
+    Reply ask_master(const Strings& command) {
+        Reply reply = ask({command, {"INFO", "replication"}});
+        if (reply.outcome == Outcome::ok && fields_in(replies_[1])["role"] != "master") {
+            current_ = nullptr;
+            reply.outcome = Outcome::fail;
+            reply.error = "not the master";
+        }
+        return reply;
+    }
+
     Reply change(const Strings& command) {
         if (replicas_awaited_ == 0) {
             return ask({command});
@@ -115,6 +125,7 @@ private:
 
     Duration timeout_;
     std::int64_t replicas_awaited_;
+    bool replicas_serve_reads_;
     std::vector<Sentinel> sentinels_;
     std::vector<RedisConnection> servers_;
     RedisConnection* current_ = nullptr;

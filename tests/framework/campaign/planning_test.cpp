@@ -46,6 +46,12 @@ TEST(Plans, FollowWeightsAndLeaveOutWhatCannotWork) {
     EXPECT_EQ(types.count("WipeData"), 0);
 }
 
+TEST(Plans, GiveNetworkDelayItsOwnJitter) {
+    const Json action = Rig().rehearse("<action type='NetworkDelay' delay='2s' jitter='1s'/>").at(0).at(0);
+    EXPECT_EQ(action["params"]["jitter"], "1s");
+    EXPECT_EQ(action["at_ms"], 0);
+}
+
 TEST(Plans, ThatMakeNoSenseAreRefusedWithTheCause) {
     const std::map<std::string, std::string> causes{
         {"<action type='NetworkLoss'/>", "no permission"},

@@ -26,7 +26,8 @@ TEST(Running, RefusesAMistakeWithOneMessageAndWritesNothing) {
     const std::map<std::string, std::string> causes{
         {redis + "<property name='round' value='1'/>", "did you mean 'rounds'"},
         {redis + "<property name='policy' value='RandomActionPolcy'/>", "did you mean 'RandomActionPolicy'"},
-        {redis + "<property name='data.validator' value='RedisValidator'/>", "did you mean 'RedisDataValidator'"},
+        {redis + "<property name='data.validator' value='RedisValidator'/>",
+         "did you mean 'RedisDataValidator'"},
         {redis + "<property name='action.weight.Partiton' value='0'/>", "did you mean 'Partition'"},
         {redis + "<property name='system' value='etcd'/>", "unknown service 'etcd'"},
         {redis + "<tsak/>", "'task'"},
@@ -35,10 +36,12 @@ TEST(Running, RefusesAMistakeWithOneMessageAndWritesNothing) {
         {kill_redis, "there is no <cluster>"},
         {lab_with("<service name='a' nodes='n1' prot='1'/>"), "'port'"},
         {lab_with("<service name='a' nodes='n1'/>"), "has no <start>"},
-        {lab_with("<service name='a' nodes='n1'><start>${n2.address}</start></service>"), "did you mean 'n1.address'"},
+        {lab_with("<service name='a' nodes='n1'><start>${n2.address}</start></service>"),
+         "did you mean 'n1.address'"},
         {lab_with("<service name='a' nodes='n1'><file path='../x'/></service>"), "not a file below"},
         {lab_with("<service name='a' nodes='n1' needs='a'><start>x</start></service>"), "in a circle"},
-        {lab_with("<service name='a' nodes='n1' port='1'><start>x</start></service><service name='b' nodes='n1' port='1'/>"),
+        {lab_with("<service name='a' nodes='n1' port='1'><start>x</start></service><service name='b' "
+                  "nodes='n1' port='1'/>"),
          "port 1 on n1 is already in use by a"},
     };
     for (const auto& [content, cause] : causes) {
@@ -52,14 +55,16 @@ TEST(Running, RefusesAMistakeWithOneMessageAndWritesNothing) {
 
 TEST(Running, WillNotWriteOverAnotherRun) {
     const Workspace workspace;
-    const ProgramRun run = run_failover({"run", workspace.configure(single_redis_lab() + kill_redis), "--out", workspace.path()});
+    const ProgramRun run = run_failover(
+        {"run", workspace.configure(single_redis_lab() + kill_redis), "--out", workspace.path()});
     EXPECT_EQ(run.status, 3);
     EXPECT_THAT(run.err, HasSubstr("is not empty"));
 }
 
 TEST(Usage, MistakesExitWithThree) {
-    for (const Strings& arguments : {Strings{}, Strings{"rum"}, Strings{"run"}, Strings{"run", "/no/such/file"},
-                                     Strings{"replay", "/no/such/run"}, Strings{"list", "things"}}) {
+    for (const Strings& arguments :
+         {Strings{}, Strings{"rum"}, Strings{"run"}, Strings{"run", "/no/such/file"},
+          Strings{"replay", "/no/such/run"}, Strings{"list", "things"}}) {
         const ProgramRun run = run_failover(arguments);
         EXPECT_EQ(run.status, 3) << run;
         EXPECT_THAT(run.err, Not(IsEmpty()));
@@ -78,7 +83,8 @@ TEST(Init, WritesAValidFileThatShowsEveryKeyAndKeepsAnOldOne) {
         const std::string text = read_file(dir / "Failover.xml");
         for (const Json& entries : all) {
             for (const Json& entry : entries) {
-                EXPECT_TRUE(text.find(entry["name"].get<std::string>()) != std::string::npos) << entry["name"];
+                EXPECT_TRUE(text.find(entry["name"].get<std::string>()) != std::string::npos)
+                    << entry["name"];
             }
         }
         EXPECT_EQ(run_failover(init).status, 3);
@@ -90,7 +96,8 @@ TEST(List, GivesActionsAsAnArrayOfNamedObjects) {
     for (const Json& action : Json::parse(run_failover({"list", "actions", "--json"}).out)) {
         names.push_back(action.at("name"));
     }
-    EXPECT_THAT(names, testing::IsSupersetOf({"KillProcess", "RollingRestart", "Partition", "DiskFull", "Reboot"}));
+    EXPECT_THAT(names,
+                testing::IsSupersetOf({"KillProcess", "RollingRestart", "Partition", "DiskFull", "Reboot"}));
 }
 
 TEST(List, MatchesTheReferencePage) {

@@ -31,8 +31,10 @@ int processes_marked(const std::string& mark) {
 class PausedCampaign : public testing::Test {
 protected:
     void SetUp() override {
-        const fs::path file = workspace.configure(single_redis_lab() + "<action type='PauseProcess' duration='1h'/>");
-        controller.emplace(Command{.argv = {built_program("failover"), "run", file, "--out", run.dir}, .environment = {{"MARK", mark}}});
+        const fs::path file =
+            workspace.configure(single_redis_lab() + "<action type='PauseProcess' duration='1h'/>");
+        controller.emplace(Command{.argv = {built_program("failover"), "run", file, "--out", run.dir},
+                                   .environment = {{"MARK", mark}}});
         ASSERT_TRUE(wait_for([&] { return !run.events("fault_applied").empty(); }, 60s));
     }
 
@@ -88,12 +90,15 @@ TEST(Runs, ADurableRedisPassesAndEveryStepIsRecorded) {
 TEST(Runs, AVolatileRedisLosesWritesAndAMovedRunReplaysThat) {
     setenv("FAILOVER_TEST_SECRET", "hunter2", 1);
     Workspace workspace;
-    std::string config = single_redis_lab() + pause_then_kill + "<property name='client.password' value='${env.FAILOVER_TEST_SECRET}'/>";
-    config.insert(config.find("appendfsync"), "requirepass ${env.FAILOVER_TEST_SECRET}\ninclude \"${conf.dir}/extra.conf\"\n");
+    std::string config = single_redis_lab() + pause_then_kill +
+                         "<property name='client.password' value='${env.FAILOVER_TEST_SECRET}'/>";
+    config.insert(config.find("appendfsync"),
+                  "requirepass ${env.FAILOVER_TEST_SECRET}\ninclude \"${conf.dir}/extra.conf\"\n");
     write_file(workspace / "extra.conf", "loglevel notice\n");
     const FinishedRun run = workspace.run({"run", workspace.configure(config), "-D", "var.appendonly=no"});
     ASSERT_EQ(run.status, 1) << run;
-    EXPECT_THAT(run.out, testing::ContainsRegex("FAIL: [0-9]+ of [0-9]+ acknowledged writes lost after pausing"));
+    EXPECT_THAT(run.out,
+                testing::ContainsRegex("FAIL: [0-9]+ of [0-9]+ acknowledged writes lost after pausing"));
     EXPECT_THAT(run.out, HasSubstr("replay " + run.dir.string()));
     EXPECT_EQ(run_command({.argv = {"grep", "-r", "hunter2", run.dir}}, 30s).status, 1);
 
@@ -103,14 +108,16 @@ TEST(Runs, AVolatileRedisLosesWritesAndAMovedRunReplaysThat) {
     const FinishedRun replay = workspace.run({"replay", moved, "--times", "2"});
     EXPECT_EQ(replay.status, 1) << replay;
     EXPECT_THAT(replay.out, HasSubstr("2 of 2 times"));
-    const FinishedRun fixed = workspace.run({"replay", moved, "--config", workspace.configure(single_redis_lab())});
+    const FinishedRun fixed =
+        workspace.run({"replay", moved, "--config", workspace.configure(single_redis_lab())});
     EXPECT_EQ(fixed.status, 0) << fixed;
 }
 
 TEST(Runs, TwoDryRunsWithOneSeedPlanTheSameAndInjectNothing) {
     Workspace workspace;
     const auto plans = [&] {
-        const FinishedRun run = workspace.run({"run", example_file("etcd"), "--dry-run", "-D", "seed=3", "-D", "rounds=20"});
+        const FinishedRun run =
+            workspace.run({"run", example_file("etcd"), "--dry-run", "-D", "seed=3", "-D", "rounds=20"});
         EXPECT_EQ(run.status, 0) << run;
         EXPECT_THAT(run.out, HasSubstr("on role:leader"));
         EXPECT_THAT(run.journal("injecting"), IsEmpty());
@@ -125,7 +132,8 @@ TEST(Runs, TwoDryRunsWithOneSeedPlanTheSameAndInjectNothing) {
 
 TEST(Runs, SeveralLabsRunAtOnce) {
     std::array<Workspace, 3> workspaces;
-    const auto runs = map_in_parallel(workspaces, [](Workspace& each) { return each.run_config(single_redis_lab() + pause_then_kill); });
+    const auto runs = map_in_parallel(
+        workspaces, [](Workspace& each) { return each.run_config(single_redis_lab() + pause_then_kill); });
     for (const FinishedRun& run : runs) {
         EXPECT_EQ(run.status, 0) << run;
     }
@@ -159,8 +167,10 @@ TEST(Runs, WhereUserNamespacesAreForbiddenTheMessageSaysWhatToChange) {
 
 TEST(Runs, ATerminalGetsAStatusLine) {
     const Workspace workspace;
-    const std::string command = shell_quote(built_program("failover").string()) + " run " + workspace.configure(single_redis_lab() + pause_then_kill).string();
-    const ProgramRun run = run_program({.argv = {"script", "-qec", command, "/dev/null"}, .environment = {{"TERM", "xterm"}}});
+    const std::string command = shell_quote(built_program("failover").string()) + " run " +
+                                workspace.configure(single_redis_lab() + pause_then_kill).string();
+    const ProgramRun run =
+        run_program({.argv = {"script", "-qec", command, "/dev/null"}, .environment = {{"TERM", "xterm"}}});
     EXPECT_EQ(run.status, 0) << run;
     EXPECT_THAT(run.out, HasSubstr("task 1/1 | pausing redis on n1 (leader) | redis: n1"));
 }

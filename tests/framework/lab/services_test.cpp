@@ -6,7 +6,8 @@ namespace {
 
 std::string lab_of(const std::string& services) {
     return "<property name='rounds' value='1'/><property name='action.provider' value='FileActionProvider'/>"
-           "<cluster lab='true'>" + services + "</cluster><action type='KillProcess' service='a' target='n2' duration='10ms'/>";
+           "<cluster lab='true'>" +
+           services + "</cluster><action type='KillProcess' service='a' target='n2' duration='10ms'/>";
 }
 
 TEST(LabServices, RunInOrderOnTheirOwnNodesAndNeverAsRoot) {
@@ -38,27 +39,32 @@ TEST(LabServices, RunInOrderOnTheirOwnNodesAndNeverAsRoot) {
 }
 
 TEST(LabServices, AMissingProgramIsNamed) {
-    const FinishedRun run = Workspace().run_config(lab_of("<service name='a' nodes='n1,n2' port='1'><start>no-such-server</start></service>"));
+    const FinishedRun run = Workspace().run_config(
+        lab_of("<service name='a' nodes='n1,n2' port='1'><start>no-such-server</start></service>"));
     EXPECT_EQ(run.status, 3) << run;
     EXPECT_THAT(run.err, HasSubstr("no-such-server: not found"));
 }
 
 TEST(LabServices, OneThatExitsIsReportedWithItsLog) {
     const FinishedRun run = Workspace().run_config(
-        lab_of("<service name='a' nodes='n1,n2' port='1'><start>sleep 600</start><start nodes='n2'>echo bad option; exit 5</start></service>"));
+        lab_of("<service name='a' nodes='n1,n2' port='1'><start>sleep 600</start><start nodes='n2'>echo bad "
+               "option; exit 5</start></service>"));
     EXPECT_EQ(run.status, 2) << run;
     EXPECT_THAT(run.out, testing::AllOf(HasSubstr("a on n2 exited with status 5"), HasSubstr("bad option")));
 }
 
 TEST(LabServices, OneThatIsNeverReadyIsReportedWithItsLog) {
     const FinishedRun run = Workspace().run_config(
-        "<property name='start.timeout' value='2s'/>" + lab_of("<service name='a' nodes='n1,n2' port='1'><start>echo stuck; sleep 600</start></service>"));
+        "<property name='start.timeout' value='2s'/>" +
+        lab_of("<service name='a' nodes='n1,n2' port='1'><start>echo stuck; sleep 600</start></service>"));
     EXPECT_EQ(run.status, 2) << run;
     EXPECT_THAT(run.out, testing::AllOf(HasSubstr("nothing listens on n1:1"), HasSubstr("stuck")));
 }
 
 TEST(LabServices, OneThatDoesNotStartAtBootNeverRecoversFromAReboot) {
-    std::string config = single_redis_lab() + "<property name='recovery.timeout' value='3s'/><action type='Reboot' downtime='100ms'/>";
+    std::string config =
+        single_redis_lab() +
+        "<property name='recovery.timeout' value='3s'/><action type='Reboot' downtime='100ms'/>";
     Workspace workspace;
     EXPECT_EQ(workspace.run_config(config).status, 0);
     config.insert(config.find("port="), "boot='false' ");

@@ -51,7 +51,8 @@ TEST(Examples, TheDemoPassesUnderLoadAndItsReplayAppliesTheSameLoad) {
     }
     EXPECT_THAT(types, ElementsAre("CpuThrottle", "KillProcess", "NetworkDelay", "Partition"));
 
-    const FinishedRun replay = workspace.run({"replay", run.dir, "--task", to_text(run.journal("planned").at(1)["timestamp"])});
+    const FinishedRun replay =
+        workspace.run({"replay", run.dir, "--task", to_text(run.journal("planned").at(1)["timestamp"])});
     ASSERT_EQ(replay.status, 0) << replay;
     EXPECT_NEAR(replay.result()["load"]["throughput"], load["throughput"], 30);
 }

@@ -49,8 +49,9 @@ const std::string secured_etcd = R"(
 
 void make_certificate(const Workspace& workspace, const std::string& prefix) {
     const CommandResult made = run_command(
-        {.argv = {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/O=" + prefix + "lab",
-                  "-addext", "subjectAltName=IP:10.77.0.1", "-keyout", prefix + "key.pem", "-out", prefix + "cert.pem"},
+        {.argv = {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                  "-subj", "/O=" + prefix + "lab", "-addext", "subjectAltName=IP:10.77.0.1", "-keyout",
+                  prefix + "key.pem", "-out", prefix + "cert.pem"},
          .directory = workspace.path()},
         30s);
     ASSERT_TRUE(made.ok()) << made.describe();
@@ -64,13 +65,15 @@ TEST_P(SecuredSystem, PassesWithTheRightCredentialsAndNamesTheWrongOnes) {
     make_certificate(workspace, "other-");
     write_file(workspace / "password", "sesame\r\n");
     write_file(workspace / "wrong", "barley");
-    const fs::path file = workspace.configure(secured_client + (GetParam() == "redis" ? secured_redis : secured_etcd));
+    const fs::path file =
+        workspace.configure(secured_client + (GetParam() == "redis" ? secured_redis : secured_etcd));
     const FinishedRun run = workspace.run({"run", file});
     EXPECT_EQ(run.status, 0) << run;
     EXPECT_EQ(run_command({.argv = {"grep", "-r", "PRIVATE KEY", run.dir}}, 30s).status, 1);
 
-    const std::map<std::string, std::string> causes{{"client.password.file=" + (workspace / "wrong").string(), "cannot log in"},
-                                                    {"client.tls.ca=" + (workspace / "other-cert.pem").string(), "certificate"}};
+    const std::map<std::string, std::string> causes{
+        {"client.password.file=" + (workspace / "wrong").string(), "cannot log in"},
+        {"client.tls.ca=" + (workspace / "other-cert.pem").string(), "certificate"}};
     for (const auto& [mistake, cause] : causes) {
         const FinishedRun refused = workspace.run({"run", file, "-D", mistake, "-D", "start.timeout=6s"});
         EXPECT_EQ(refused.status, 2) << refused;
@@ -78,7 +81,8 @@ TEST_P(SecuredSystem, PassesWithTheRightCredentialsAndNamesTheWrongOnes) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Systems, SecuredSystem, testing::Values("etcd", "redis"), [](const auto& each) { return each.param; });
+INSTANTIATE_TEST_SUITE_P(Systems, SecuredSystem, testing::Values("etcd", "redis"),
+                         [](const auto& each) { return each.param; });
 
 }  // namespace
 }  // namespace failover
