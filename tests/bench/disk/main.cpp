@@ -66,7 +66,7 @@ double writes_per_second(const TestNode& node, const Server& server) {
         if (!writes(node, server, count)) {
             throw std::runtime_error(server.name + " failed a write");
         }
-        return (Clock::now() - began) / 1.0s;
+        return std::chrono::duration<double>(Clock::now() - began).count();
     };
     return 1500 / (seconds_for(1501) - seconds_for(1));
 }
@@ -156,6 +156,7 @@ bool run(const Strings& arguments) {
 }  // namespace failover
 
 int main(int argc, char** argv) {
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
     try {
         return failover::run({argv + 1, argv + argc}) ? 0 : 1;
     } catch (const std::exception& error) {

@@ -75,8 +75,8 @@ Requests file_requests(int data, int elsewhere) {
         {"leave-child",
          [] {
              const pid_t child = fork();
-             while (child == 0) {
-                 pause();
+             if (child == 0) {
+                 _exit(pause());
              }
              return std::to_string(child);
          }},
