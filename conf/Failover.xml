@@ -4,7 +4,6 @@
 <configuration>
   <include file="examples/etcd/cluster.xml"/>
 
-  <property name="output.dir" value="../runs"/>
   <property name="action.provider" value="FileActionProvider"/>
   <property name="policy" value="OneByOneActionPolicy"/>
   <property name="rounds" value="3"/>

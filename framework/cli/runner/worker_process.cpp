@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <failover/campaign/event_log.hpp>
 #include <failover/runner/worker_process.hpp>
 
 namespace failover {
@@ -47,6 +48,8 @@ void WorkerProcess::run(const Stops& stops, const std::function<void(const Json&
     if (*status != 0) {
         Json death = Finding{Verdict::error, "harness",
                              fmt::format("the campaign's process ended with status {}", *status)};
+        // For a later `failover report`; it is told here even if the disk is too full to record it.
+        EventLog(job_.run_dir / "events.jsonl").emit("finding", death);
         death.update({{"event", "finding"}, {"time", epoch_ms(Clock::now())}});
         on_event(death);
     }
