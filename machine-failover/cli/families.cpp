@@ -1,4 +1,5 @@
 #include <failover/disk_faults/family.hpp>
+#include <failover/gateway/commands.hpp>
 #include <failover/machine_faults/family.hpp>
 #include <failover/network_faults/family.hpp>
 #include <failover/process_faults/family.hpp>
@@ -10,7 +11,8 @@ namespace failover {
 
 const Families& all_families() {
     static const Families families{
-        process_family(), network_family(), disk_family(), resource_family(), machine_family(),
+        process_family(),  network_family(), disk_family(),
+        resource_family(), machine_family(), gateway_family(),
     };
     return families;
 }

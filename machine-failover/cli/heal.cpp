@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <failover/agent/leases.hpp>
+#include <failover/gateway/commands.hpp>
 
 #include "commands.hpp"
 
@@ -21,7 +22,11 @@ int heal_and_report(const Host& host, std::string_view by) {
 }
 
 int heal_command(const fs::path& config) {
-    return heal_and_report(Host(config, all_families()), "heal command");
+    const Host host(config, all_families());
+    if (host.is_gateway()) {
+        return heal_through_gateway(host) ? 0 : broken_status;
+    }
+    return heal_and_report(host, "heal command");
 }
 
 }  // namespace failover

@@ -5,6 +5,7 @@
 #include <failover/agent_server/server.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/log.hpp>
+#include <failover/gateway/commands.hpp>
 
 #include "commands.hpp"
 
@@ -38,6 +39,10 @@ void guard_leases(const std::stop_token& stop, const std::shared_ptr<const Host>
 int serve_command(const fs::path& config) {
     const Termination termination;
     const auto host = std::make_shared<const Host>(config, all_families());
+    if (host->is_gateway()) {
+        serve_gateway(*host, termination.token());
+        return 0;
+    }
     AgentServer server(*host, [&](const AgentRequest& request) { return handle_request(*host, request); });
     const NamedLock serving = become_the_agent(*host);
     for (const Family& family : host->families()) {

@@ -3,26 +3,13 @@
 
 #include <failover/host/configuration.hpp>
 #include <failover/host/runner.hpp>
+#include <failover/protocol/gateway.hpp>
 
 namespace failover {
 namespace {
 
 Declarations service_attributes(const Families& families) {
-    using enum SettingType;
-    Declarations declarations{
-        {.name = "name", .type = name, .required = true},
-        {.name = "pidfile", .type = path},
-        {.name = "unit"},
-        {.name = "pid.command"},
-        {.name = "dir", .type = path},
-        {.name = "port", .type = integer, .min = 1, .max = 65535},
-        {.name = "log", .type = path},
-        {.name = "log.limit", .type = bytes, .fallback = "16m", .min = 65536},
-        {.name = "boot", .type = boolean, .fallback = "true"},
-        {.name = "supervised", .type = boolean, .fallback = "false"},
-        {.name = "unprivileged", .type = boolean, .fallback = "false"},
-        {.name = "start.timeout", .type = duration, .fallback = "20s", .min = 1, .max = 600'000},
-    };
+    Declarations declarations = agent_service_attributes();
     for (const Family& family : families) {
         declarations = declarations + family.service_attributes;
     }

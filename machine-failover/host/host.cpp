@@ -36,10 +36,10 @@ Host::Host(const fs::path& config_file, const Families& families)
       listen_(read_listen_address(settings_)),
       lifelines_(read_lifelines(settings_)),
       state_dir_(settings_.path("state.dir")) {
-    config_.allow_elements({"service"});
+    config_.allow_elements({"service", "node"});
     Strings names;
     for (const Element& element : config_.elements()) {
-        if (element.name == "service") {
+        if (element.name == "service" && !is_gateway()) {
             services_.push_back(read_service(*this, element));
             if (contains(names, services_.back()->name())) {
                 element.origin.reject(

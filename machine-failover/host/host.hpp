@@ -34,6 +34,8 @@ public:
 
     const Config& config() const { return config_; }
     const Settings& settings() const { return settings_; }
+    // Its file lists <node> elements. The <service> elements are then theirs, and it has none of its own.
+    bool is_gateway() const { return find_named(config_.elements(), "node") != nullptr; }
     const ListenAddress& listen_address() const { return listen_; }
     const Lifelines& lifelines() const { return lifelines_; }
     // Absolute, and private to the agent's user.

@@ -1,0 +1,187 @@
+#include <iostream>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <pwd.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <failover/agent/request_body.hpp>
+#include <failover/agent/watchdog.hpp>
+#include <failover/base/error.hpp>
+#include <failover/gateway/errand.hpp>
+#include <failover/gateway/relay.hpp>
+#include <failover/protocol/gateway.hpp>
+
+namespace failover {
+namespace {
+
+fs::path state_root(const Errand& errand) {
+    const passwd* const user = getpwuid(geteuid());
+    const fs::path home = user != nullptr ? user->pw_dir : "/";
+    if (!errand.state_dir.empty()) {
+        return home / errand.state_dir;
+    }
+    return geteuid() == 0 ? "/var/lib/machine-failover" : home / ".local/state/machine-failover";
+}
+
+// The watchdog heals from the file that is stored beside the ledger. So that file changes only while the node
+// is idle, and never under a request that relies on it.
+class Relay {
+public:
+    Relay(const Families& families, Errand errand)
+        : families_(families),
+          errand_(std::move(errand)),
+          root_(state_root(errand_)),
+          dir_(root_ / "nodes" / errand_.node),
+          stored_(dir_ / "agent.xml") {}
+
+    AgentReply answer() {
+        if (errand_.request.method == "GET" && !is_stored()) {
+            return look();
+        }
+        if (errand_.request.method != "DELETE" || !fs::exists(stored_)) {
+            hold_own_file();
+        }
+        const Host host(stored_, families_);
+        if (errand_.request.method == "PUT" && errand_.request.path == "/v1/claim") {
+            refuse_if_neighbour_is_claimed();
+        }
+        // No resident agent replaces a watchdog that was killed, or that a reboot ended.
+        if (!host.ledger().in_force().empty()) {
+            ensure_watchdog(host);
+        }
+        return handle_request(host, errand_.request);
+    }
+
+private:
+    std::string file_text(const fs::path& state_dir) const {
+        Element file = errand_.file;
+        file.children.push_back(property_element("protect.ports", join(errand_.protected_ports)));
+        file.children.push_back(property_element("state.dir", state_dir.string()));
+        return to_xml(file);
+    }
+
+    bool is_stored() const { return fs::exists(stored_) && read_file(stored_) == file_text(dir_); }
+
+    // Leaves nothing on the host.
+    AgentReply look() const {
+        const TempDir scratch;
+        write_file(scratch / "agent.xml", file_text(fs::exists(stored_) ? dir_ : scratch.path()), 0600);
+        return handle_request(Host(scratch / "agent.xml", families_), errand_.request);
+    }
+
+    void hold_own_file() {
+        std::error_code error;
+        if (fs::create_directories(dir_, error)) {
+            fs::permissions(dir_, fs::perms::owner_all);
+        }
+        if (error) {
+            throw InputError(fmt::format("cannot make {}: {}; set remote.state.dir or ssh.sudo",
+                                         dir_.string(), error.message()));
+        }
+        lock_ = open_file(dir_, O_RDONLY | O_DIRECTORY);
+        if (!wait_for([this] { return try_to_hold(); }, 20s)) {
+            throw Conflict("a gateway with other services or settings is using this node");
+        }
+    }
+
+    bool take_lock(int mode) const { return flock(lock_.get(), mode | LOCK_NB) == 0; }
+
+    bool try_to_hold() const {
+        if (!is_stored() && take_lock(LOCK_EX) && !is_stored()) {
+            store();
+        }
+        if (take_lock(LOCK_SH) && is_stored()) {
+            return true;
+        }
+        take_lock(LOCK_UN);
+        return false;
+    }
+
+    void store() const {
+        refuse_if_in_use();
+        const fs::path draft = dir_ / "draft.xml";
+        replace_file(draft, file_text(dir_), 0600);
+        const Host host(draft, families_);
+        for (const Family& family : families_) {
+            if (family.prepare) {
+                family.prepare(host);
+            }
+        }
+        fs::rename(draft, stored_);
+    }
+
+    void refuse_if_in_use() const {
+        if (!fs::exists(stored_)) {
+            return;
+        }
+        Ledger ledger(dir_ / "ledger.db");
+        if (const auto claim = ledger.claim()) {
+            throw Conflict("this node is claimed by " + claim->owner);
+        }
+        if (const auto faults = ledger.in_force(); !faults.empty()) {
+            throw Conflict(
+                fmt::format("{} is still in force from a gateway with other services or settings; "
+                            "`failover heal` undoes it",
+                            faults[0].type));
+        }
+    }
+
+    // Another campaign may know this host by another node name, or through its resident agent.
+    void refuse_if_neighbour_is_claimed() const {
+        const std::string owner =
+            RequestBody(errand_.request.body, {"claim", "owner", "lease_ms", "cluster"}).text("owner");
+        std::vector<fs::path> dirs(fs::directory_iterator(dir_.parent_path()), {});
+        dirs.push_back(root_);
+        for (const fs::path& dir : dirs) {
+            if (dir == dir_ || !fs::exists(dir / (dir == root_ ? "ledger.db" : stored_.filename()))) {
+                continue;
+            }
+            if (const auto claim = Ledger(dir / "ledger.db").claim(); claim && claim->owner != owner) {
+                throw Conflict("this host is claimed by " + claim->owner);
+            }
+        }
+    }
+
+    const Families& families_;
+    Errand errand_;
+    fs::path root_;
+    fs::path dir_;
+    fs::path stored_;
+    Descriptor lock_;  // shared while a request relies on the stored file, exclusive while that is replaced
+};
+
+AgentReply run_errand(const Families& families, const Strings& arguments) {
+    const bool by_salt = arguments.size() == 2 && arguments[0] == "salt";
+    std::string line;
+    std::getline(std::cin, line);
+    Errand errand = decode_errands(line).at(by_salt ? arguments[1] : "");
+    if (!is_plain_name(errand.node)) {
+        throw InputError(fmt::format("'{:.80}' cannot be a node's name", errand.node));
+    }
+    // Behind a port forwarding, sshd listens on another port than the gateway dials.
+    if (const Strings connection = split(join(arguments, " "), ' '); !by_salt && connection.size() == 5) {
+        errand.protected_ports.push_back(connection.back());
+    }
+    return Relay(families, std::move(errand)).answer();
+}
+
+}  // namespace
+
+int relay_main(const Families& families, const Strings& arguments) {
+    AgentReply reply;
+    try {
+        reply = run_errand(families, arguments);
+    } catch (const InputError& error) {
+        reply = error_reply(400, error.what());
+    } catch (const Conflict& error) {
+        reply = error_reply(409, error.what());
+    } catch (const std::exception& error) {
+        reply = error_reply(500, error.what());
+    }
+    write_all(STDOUT_FILENO, encode_reply(reply));
+    return 0;
+}
+
+}  // namespace failover

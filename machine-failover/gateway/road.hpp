@@ -1,0 +1,21 @@
+// A way to run `machine-failover relay` on one host.
+#pragma once
+
+#include <failover/base/subprocess.hpp>
+#include <failover/gateway/errand.hpp>
+
+namespace failover {
+
+// Longer than any request takes, a heal that has to start services included.
+constexpr Duration longest_errand = 3min;
+
+class Road {
+public:
+    virtual ~Road() = default;
+
+    // The relay's exit status and both of its outputs. Throws std::runtime_error, naming the cause, if the
+    // host cannot be reached. Thread-safe.
+    virtual CommandResult deliver(const Errand& errand, const std::stop_token& stop) = 0;
+};
+
+}  // namespace failover

@@ -1,0 +1,12 @@
+// Errands by SSH, over connections that are kept for reuse.
+#pragma once
+
+#include <failover/gateway/road.hpp>
+#include <failover/protocol/gateway.hpp>
+
+namespace failover {
+
+// Connects to nothing yet. `settings` has the gateway's keys.
+std::unique_ptr<Road> make_ssh_road(const Settings& settings, SshAddress address);
+
+}  // namespace failover
