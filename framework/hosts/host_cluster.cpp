@@ -6,58 +6,17 @@
 #include <failover/base/error.hpp>
 #include <failover/base/log.hpp>
 #include <failover/base/parallel.hpp>
-#include <failover/hosts/cluster_element.hpp>
 #include <failover/hosts/host_cluster.hpp>
 
 namespace failover {
 namespace {
 
-constexpr Duration claim_lease = 15s;
-
-Settings host_attributes(const Config& config, const Element& node) {
-    node.allow_children({});
-    return config.attributes(node, common_node_attributes() + Declarations{{"address"}, {"agent"}});
-}
-
-Topology host_topology(const Config& config, const Settings& settings) {
-    const Element& cluster = cluster_element(config);
-    Topology topology{.name = settings.text("cluster.name")};
-    for (const Element& element : cluster.children) {
-        if (element.name == "node") {
-            const Settings node = host_attributes(config, element);
-            const std::string address = node.text(node.given("address") ? "address" : "name");
-            add_node(topology, {node.text("name"), address, node.flag("faults")}, element.origin);
-        }
-    }
-    if (topology.nodes.empty()) {
-        cluster.origin.reject("<cluster> needs either <node> elements or lab=\"true\"");
-    }
-    for (const Element& element : cluster.children) {
-        if (element.name == "service") {
-            element.allow_children({});
-            add_service(topology, config.attributes(element, common_service_attributes()), element.origin);
-        }
-    }
-    return topology;
-}
-
-AgentEndpoint endpoint_at(std::string url, const Settings& settings) {
-    if (!settings.given("agent.token.file") && !settings.given("agent.token")) {
-        throw InputError("an agent always needs a token: set agent.token.file");
-    }
-    return {.url = std::move(url),
-            .token = settings.given("agent.token.file") ? read_secret(settings.path("agent.token.file"))
-                                                        : settings.text("agent.token"),
-            .ca = settings.path("agent.tls.ca"),
-            .cert = settings.path("agent.tls.cert"),
-            .key = settings.path("agent.tls.key"),
-            .cluster = settings.text("cluster.name")};
-}
-
+// It names the process that the user started, and stays the same if that is killed.
 std::string claim_owner() {
+    static const pid_t parent = getppid();
     std::array<char, 256> host{};
     gethostname(host.data(), host.size() - 1);
-    return fmt::format("the campaign with pid {} on {}", getppid(), host.data());
+    return fmt::format("the campaign with pid {} on {}", parent, host.data());
 }
 
 // A refusal is the configuration's fault; silence is not.
@@ -75,7 +34,7 @@ auto ask_agent(const std::string& node, const Request& request) {
 }  // namespace
 
 Declarations HostCluster::settings() {
-    return {
+    const Declarations own{
         {"cluster.name", SettingType::name, "",
          "Must equal each agent's, so that a campaign cannot hit the wrong cluster."},
         {"agent.token.file", SettingType::secret_path, "", "A file that holds the agents' token."},
@@ -84,31 +43,18 @@ Declarations HostCluster::settings() {
         {"agent.tls.cert", SettingType::path, "", "The controller's certificate, for mutual TLS."},
         {"agent.tls.key", SettingType::secret_path, "", "Its private key."},
     };
+    return own + OwnGateway::settings();
 }
 
 HostCluster::HostCluster(const Config& config, const Settings& settings)
-    : AgentCluster(host_topology(config, settings)) {
-    std::string gateway = cluster_attributes(config).text("gateway");
-    gateway.erase(gateway.find_last_not_of('/') + 1);
-    for (const Element& element : cluster_element(config).children) {
-        if (element.name != "node") {
-            continue;
-        }
-        const Settings node = host_attributes(config, element);
-        const std::string name = node.text("name");
-        try {
-            if (node.given("agent")) {
-                agents()[name] = std::make_unique<AgentClient>(endpoint_at(node.text("agent"), settings));
-            } else if (node.flag("faults") && !gateway.empty()) {
-                agents()[name] =
-                    std::make_unique<AgentClient>(endpoint_at(gateway + "/v1/nodes/" + name, settings));
-            } else if (node.flag("faults")) {
-                throw InputError(
-                    fmt::format("node {} needs agent=, ssh=, salt=, a gateway or faults=\"false\"", name));
-            }
-        } catch (const InputError& error) {
-            element.origin.reject(error.what());
-        }
+    : HostCluster(Inventory::read(config, settings)) {}
+
+HostCluster::HostCluster(Inventory inventory)
+    : AgentCluster(inventory.topology),
+      inventory_(std::move(inventory)),
+      claim_lease_(inventory_.maybe_salt ? 45s : 15s) {
+    for (const auto& [node, endpoint] : inventory_.endpoints) {
+        agents()[node] = std::make_unique<AgentClient>(endpoint);
     }
 }
 
@@ -120,11 +66,11 @@ HostCluster::~HostCluster() {
 }
 
 void HostCluster::release_claims() {
-    map_in_parallel(agents(), [](const Agents::value_type& entry) {
+    map_in_parallel(agents(), [this](const Agents::value_type& entry) {
         try {
-            entry.second->release({5s});
+            entry.second->release({claim_lease_ / 3});
         } catch (const AgentError& error) {
-            log::warning("{} stays claimed for up to {}: {}", entry.first, format_duration(claim_lease),
+            log::warning("{} stays claimed for up to {}: {}", entry.first, format_duration(claim_lease_),
                          error.what());
         }
     });
@@ -139,33 +85,56 @@ void HostCluster::check_agent(const std::string& node, const AgentStatus& status
 }
 
 void HostCluster::connect(const std::stop_token& stop) {
-    map_in_parallel(agents(), [&](const Agents::value_type& entry) {
-        check_agent(entry.first, ask_agent(entry.first, [&] { return entry.second->status({30s, stop}); }));
+    if (!inventory_.relayed.empty()) {
+        gateway_.emplace(inventory_.gateway_file);
+    }
+    for (const std::string& node : inventory_.relayed) {
+        agents()[node] = std::make_unique<AgentClient>(gateway_->endpoint(node, topology().name));
+    }
+    // A silent node must not hide another's refusal, since `failover heal` carries on after silence.
+    Strings silent = map_in_parallel(agents(), [&](const Agents::value_type& entry) -> std::string {
+        try {
+            check_agent(entry.first,
+                        ask_agent(entry.first, [&] { return entry.second->status({30s, stop}); }));
+            return {};
+        } catch (const AgentUnreachable& error) {
+            return error.what();
+        }
     });
+    std::erase(silent, "");
+    if (!silent.empty()) {
+        throw AgentUnreachable(join(silent, "\n"));
+    }
+}
+
+void HostCluster::keep_claims(const std::stop_token& done) {
+    while (sleep_for(claim_lease_ / 3, done)) {
+        map_in_parallel(agents(), [&](const Agents::value_type& entry) {
+            try {
+                entry.second->claim(claim_owner(), claim_lease_, {claim_lease_ / 3, done});
+            } catch (const AgentError&) {  // NOLINT(bugprone-empty-catch): the next fault there reports it
+            }
+        });
+    }
 }
 
 void HostCluster::start(const std::stop_token& stop) {
-    claim_keeper_ = std::jthread([this](const std::stop_token& done) {
-        while (sleep_for(claim_lease / 3, done)) {
-            map_in_parallel(agents(), [&](const Agents::value_type& entry) {
-                try {
-                    entry.second->claim(claim_owner(), claim_lease, {claim_lease / 3, done});
-                } catch (
-                    const AgentError&) {  // NOLINT(bugprone-empty-catch): the next fault there reports it
-                }
-            });
+    claim_keeper_ = std::jthread([this](const std::stop_token& done) { keep_claims(done); });
+    const auto claim = [&](const Agents::value_type& entry) {
+        ask_agent(entry.first, [&] { entry.second->claim(claim_owner(), claim_lease_, {30s, stop}); });
+    };
+    // One node first, so that of two campaigns that start together one gets them all.
+    if (!agents().empty()) {
+        claim(*agents().begin());
+    }
+    map_in_parallel(agents(), claim);
+    map_in_parallel(agents(), [&](const Agents::value_type& entry) {
+        const auto faults = ask_agent(entry.first, [&] { return entry.second->list({30s, stop}); });
+        if (!faults.empty()) {
+            throw ServiceNotReady(fmt::format("{} is still in force on {}; `failover heal` undoes it",
+                                              faults[0].type, entry.first));
         }
     });
-    // In one order, so that of two campaigns that start together one gets every node.
-    for (const Agents::value_type& entry : agents()) {
-        const std::string& node = entry.first;
-        ask_agent(node, [&] { entry.second->claim(claim_owner(), claim_lease, {30s, stop}); });
-        const auto faults = ask_agent(node, [&] { return entry.second->list({30s, stop}); });
-        if (!faults.empty()) {
-            throw ServiceNotReady(
-                fmt::format("{} is still in force on {}; `failover heal` undoes it", faults[0].type, node));
-        }
-    }
 }
 
 }  // namespace failover

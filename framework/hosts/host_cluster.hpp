@@ -5,6 +5,8 @@
 
 #include <failover/base/config.hpp>
 #include <failover/hosts/agent_cluster.hpp>
+#include <failover/hosts/inventory.hpp>
+#include <failover/hosts/own_gateway.hpp>
 
 namespace failover {
 
@@ -20,9 +22,15 @@ public:
     void start(const std::stop_token& stop) override;
 
 private:
+    explicit HostCluster(Inventory inventory);
+
     void check_agent(const std::string& node, const AgentStatus& status) const;
+    void keep_claims(const std::stop_token& done);
     void release_claims();
 
+    Inventory inventory_;
+    Duration claim_lease_;
+    std::optional<OwnGateway> gateway_;  // from connect() on, if any node needs it
     std::jthread claim_keeper_;
 };
 

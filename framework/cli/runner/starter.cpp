@@ -12,7 +12,7 @@ constexpr std::string_view real_hosts_sample = R"(
     <node name="n1" address="10.0.0.1" agent="https://10.0.0.1:9982"/>
     <node name="n2" address="10.0.0.2" ssh="user@10.0.0.2"/>
     <node name="n3" address="10.0.0.3" salt="minion3"/>
-    <service name="db" nodes="n1,n2,n3" port="5000"/>
+    <service name="db" nodes="n1,n2,n3" port="5000" unit="db.service"/>
   </cluster>
   -->
 )";
