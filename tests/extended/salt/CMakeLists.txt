@@ -1,0 +1,1 @@
+failover_test(salt LABEL extended USES failover_fleet NEEDS failover)

@@ -1,0 +1,1 @@
+failover_test(hosts LABEL lab USES failover_fleet NEEDS failover)

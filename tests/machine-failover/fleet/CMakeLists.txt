@@ -1,0 +1,2 @@
+failover_library(fleet USES failover_testbed)
+target_compile_options(failover_fleet PRIVATE -O0)

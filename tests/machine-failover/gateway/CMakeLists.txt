@@ -1,0 +1,1 @@
+failover_test(gateway LABEL lab USES failover_fleet)
