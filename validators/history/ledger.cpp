@@ -24,8 +24,11 @@ Violation violation_of(Anomaly kind, std::initializer_list<const Call*> calls) {
 
 void Count::add(std::int64_t number, Violation example) {
     count += number;
-    if (!earliest || example.witness.front().invoked < earliest->witness.front().invoked) {
-        earliest = std::move(example);
+    const auto rank = [](const Violation& violation) {
+        return std::pair(violation.witness.size(), violation.witness.front().invoked);
+    };
+    if (!plainest || rank(example) < rank(*plainest)) {
+        plainest = std::move(example);
     }
 }
 

@@ -12,7 +12,7 @@ namespace failover::history {
 
 struct Count {
     std::int64_t count = 0;
-    std::optional<Violation> earliest;
+    std::optional<Violation> plainest;  // of those with the smallest witness, the earliest
 
     void add(std::int64_t number, Violation example);
 };

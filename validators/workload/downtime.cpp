@@ -80,6 +80,7 @@ std::optional<Finding> Downtime::finding(const std::vector<Outage>& all) const {
 
 Judgement Downtime::judge(const Timeline& timeline, const Recorder& recorder) const {
     std::vector<Span> majority_down;
+    majority_down.reserve(timeline.majority_down.size());
     for (const Period& period : timeline.majority_down) {
         majority_down.push_back({recorder.time_of(period.from), recorder.time_of(period.to)});
     }

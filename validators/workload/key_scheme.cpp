@@ -47,9 +47,9 @@ public:
     Judgement judge(const history::Faults& faults) override {
         Judgement judgement = judge_tally(ledger_.close(), options_, faults);
         const history::Count broken = registers_.close();
-        if (broken.earliest && judgement.findings.empty()) {
+        if (broken.plainest && judgement.findings.empty()) {
             judgement.findings.push_back(finding_of(
-                *broken.earliest, counted(broken.count, "register") + " not linearizable", faults));
+                *broken.plainest, counted(broken.count, "register") + " not linearizable", faults));
         }
         return judgement;
     }

@@ -15,7 +15,7 @@ Judgement judge_tally(const history::Tally& tally, const Options& options, const
     const auto allow = [&](const history::Count& found, std::int64_t budget, std::string message) {
         if (found.count > budget) {
             message += budget > 0 ? fmt::format(" (budget {})", budget) : "";
-            judgement.findings.push_back(finding_of(*found.earliest, std::move(message), faults));
+            judgement.findings.push_back(finding_of(*found.plainest, std::move(message), faults));
         }
     };
     allow(tally.lost, options.budget.lost_writes,

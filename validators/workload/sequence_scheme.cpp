@@ -21,9 +21,9 @@ public:
         const history::Count found = std::exchange(violations_, {});
         Judgement judgement{
             .figures = {{"numbers", std::exchange(numbers_, 0)}, {"numbers_out_of_order", found.count}}};
-        if (found.earliest) {
+        if (found.plainest) {
             judgement.findings.push_back(finding_of(
-                *found.earliest, counted(found.count, "number") + " repeated or out of order", faults));
+                *found.plainest, counted(found.count, "number") + " repeated or out of order", faults));
         }
         return judgement;
     }

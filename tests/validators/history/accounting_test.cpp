@@ -55,7 +55,7 @@ TEST_F(Accounting, CountsLostWritesAndTheTimeTheyCover) {
     const Tally tally = ledger.close();
     EXPECT_EQ(tally.acknowledged, 4);
     EXPECT_EQ(tally.lost.count, 2);
-    EXPECT_EQ(tally.lost.earliest->witness.front().key, "b");
+    EXPECT_EQ(tally.lost.plainest->witness.front().key, "b");
     EXPECT_EQ(tally.lost_span->length(), 2s);
     EXPECT_EQ(tally.stale.count, 0);
 }
@@ -95,7 +95,7 @@ TEST_F(Accounting, OnlyADeleteThatMayHaveHappenedExcusesAbsence) {
     settle("refused", false);
     const Tally tally = ledger.close();
     ASSERT_EQ(tally.lost.count, 1);
-    EXPECT_EQ(tally.lost.earliest->witness.front().key, "refused");
+    EXPECT_EQ(tally.lost.plainest->witness.front().key, "refused");
 }
 
 TEST_F(Accounting, AKeyWithoutAFinalReadIsNotLost) {

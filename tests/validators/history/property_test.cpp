@@ -232,9 +232,9 @@ TEST(AgainstBruteForce, LedgerCountsNothingExactlyWhenTheKeyIsLinearizable) {
              {&tally.lost, &tally.stale, &tally.returned, &tally.unwritten, &tally.inconsistent}) {
             clean = clean && found->count == 0;
             ASSERT_TRUE(found->count == 0 ||
-                        !holds_by_brute_force(Model::linearizable_register, found->earliest->witness))
+                        !holds_by_brute_force(Model::linearizable_register, found->plainest->witness))
                 << text_of(calls) << "witness\n"
-                << text_of(found->earliest->witness);
+                << text_of(found->plainest->witness);
         }
         ASSERT_EQ(clean, holds_by_brute_force(Model::linearizable_register, calls)) << text_of(calls);
         failing += clean ? 0 : 1;
