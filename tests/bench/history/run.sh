@@ -41,7 +41,7 @@ measure 10000000 unique
 growth=$(ratio "$seconds" "$million")
 report "  10^7 operations: $seconds CPU-seconds, $growth times as long (target at most 12), $mib MiB" "$growth <= 12"
 measure 1000000 cas
-echo "  10^6 operations, a third of them cas, so through the search: $seconds CPU-seconds, $mib MiB"
+echo "  10^6 operations, a third of them cas (mostly refused), so through the search: $seconds CPU-seconds, $mib MiB"
 
 if [[ ! -e $references/verdicts.tsv ]]; then
     echo "Porcupine is not compared: set FAILOVER_HISTORIES to a folder of reference histories with verdicts.tsv."
