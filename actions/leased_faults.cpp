@@ -26,6 +26,9 @@ Proof LeasedFaults::on_each(const std::function<Proof(Lease&)>& step) {
     for (std::size_t index = 0; index < proofs.size(); ++index) {
         const std::string& node = leases_[index].node;
         all.evidence["nodes"][node] = proofs[index].evidence;
+        if (proofs[index].evidence.contains("lapsed")) {
+            all.evidence["lapsed"] = fmt::format("{}: {}", node, proofs[index].evidence.value("lapsed", ""));
+        }
         if (!proofs[index].proven && std::exchange(all.proven, false)) {
             all.evidence["reason"] = fmt::format("{}: {}", node, proofs[index].reason());
         }

@@ -167,12 +167,15 @@ private:
             board_.took_effect(plan_.id);
             result_.applied = attempt([&] { return hold(); });
         }
+        result_.healed = attempt([&] { return action_->heal(); });
+        if (result_.applied.proven && result_.healed.evidence.contains("lapsed")) {
+            result_.applied.proven = false;
+            result_.applied.evidence["reason"] = result_.healed.evidence["lapsed"];
+        }
         if (!result_.applied.proven) {
             report(Verdict::inconclusive, "unproven-fault",
                    fmt::format("{} was not proven: {}", description, result_.applied.reason()));
         }
-
-        result_.healed = attempt([&] { return action_->heal(); });
         if (!result_.healed.proven) {
             report(Verdict::error, "not-healed",
                    fmt::format("could not heal after {}: {}", description, result_.healed.reason()));

@@ -66,7 +66,7 @@ TEST(Loop, CannotPassWithNothingToJudgeWith) {
 }
 
 TEST(Loop, AFaultThatIsNotProvenIsHealedAndInconclusive) {
-    for (const std::string step : {"inject", "hold"}) {
+    for (const std::string step : {"inject", "hold", "lapse"}) {
         Rig rig;
         const Json result = rig.run("<task><action id='a' type='Toy' tag='a' target='n1' breaks='" + step +
                                     "'/><action type='Toy' tag='b' after='a.end'/></task>");

@@ -24,7 +24,8 @@ public:
 
     Proof heal() override {
         rig_.record("-" + call_.params.text("tag"));
-        return step("heal");
+        return call_.params.text("breaks") == "lapse" ? Proof{true, {{"lapsed", "it was gone"}}}
+                                                      : step("heal");
     }
 
 private:

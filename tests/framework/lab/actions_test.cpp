@@ -78,8 +78,9 @@ TEST(RollingRestart, RestartsEveryMemberAndNeverTwoAtOnce) {
                              "name='rounds' value='1'/><action type='RollingRestart'/>");
     ASSERT_EQ(run.status, 0) << run;
     for (const char* const node : {"n1", "n2", "n3"}) {
-        EXPECT_THAT(read_file(run.dir / "logs" / node / "etcd.log"),
-                    HasSubstr("server has been already initialized"))
+        // etcd says this once each time it starts.
+        EXPECT_THAT(split(read_file(run.dir / "logs" / node / "etcd.log"), '\n'),
+                    Contains(HasSubstr("simple token")).Times(2))
             << node;
     }
     for (const Json& event : run.events("members")) {
