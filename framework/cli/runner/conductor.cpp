@@ -3,9 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <failover/base/log.hpp>
 #include <failover/campaign/selector.hpp>
 #include <failover/lab/sandbox.hpp>
 #include <failover/load/summary.hpp>
+#include <failover/page/reports.hpp>
 #include <failover/report/narration.hpp>
 #include <failover/report/progress.hpp>
 #include <failover/report/summary.hpp>
@@ -15,6 +17,7 @@
 #include <failover/runner/setup.hpp>
 #include <failover/runner/snapshot.hpp>
 #include <failover/runner/worker_process.hpp>
+#include <failover/web/live_page.hpp>
 
 namespace failover {
 namespace {
@@ -29,13 +32,15 @@ std::string describe_rehearsal(const Json& task, const Topology& topology) {
 }
 
 // Follows every repeat. Throws InputError if the worker refuses the configuration.
-Tally follow(const Job& job, const RunRequest& request, const Topology& topology, const Stops& stops) {
+Tally follow(const Job& job, const RunRequest& request, const Topology& topology, const Stops& stops,
+             const std::function<void(const Json&)>& observe) {
     WorkerProcess worker(job);
     Tally tally;
     Progress progress;
     std::string refusal;
     const auto on_event = [&](const Json& event) {
         tally.add(event);
+        observe(event);
         if (event.at("event") == "refused") {
             refusal = event.at("message");
         } else if (request.dry_run && event.at("event") == "task_planned") {
@@ -81,17 +86,29 @@ int conduct(const Registry& registry, RunRequest request, const Stops& stops) {
         require_visible_in_lab(request.file);
         require_visible_in_lab(request.out.empty() ? output_dir : request.out);
     }
+    const auto page = request.dry_run ? nullptr : LivePage::open(setup.config, setup.settings);
     const fs::path run_dir = make_run_directory(request.out, output_dir);
     save_config(setup.config, all_settings(registry), run_dir);
 
     const Job job{request.file, request.overrides, run_dir,
                   request.dry_run ? WorkerMode::dry_run : WorkerMode::run};
-    const Tally tally = follow(job, request, topology, stops);
+    Reports reports(run_dir, setup.config, program_invocation_name);
+    const Tally tally = follow(job, request, topology, stops, [&](const Json& event) {
+        reports.add(event);
+        if (page) {
+            page->add(event);
+        }
+    });
     const Json result = tally.result();
     if (request.dry_run && tally.verdict() != Verdict::error) {
         std::cout << fmt::format("dry run: nothing was injected; seed {}; the plans are in {}\n",
                                  setup.settings.text("seed"), (run_dir / "tasks.jsonl").string());
         return 0;
+    }
+    try {
+        reports.write(result);
+    } catch (const std::exception& error) {
+        log::warning("no report: {}", error.what());
     }
     // First, so that the verdict is told even if the disk has filled.
     std::cout << summary_text(result, run_dir, program_invocation_name, topology.lab);

@@ -5,6 +5,7 @@
 #include <failover/lab/lab.hpp>
 #include <failover/runner/run_directory.hpp>
 #include <failover/runner/setup.hpp>
+#include <failover/web/live_page.hpp>
 
 namespace failover {
 namespace {
@@ -28,7 +29,7 @@ std::unique_ptr<Cluster> make_cluster(const Registry& registry, const Config& co
 
 Declarations all_settings(const Registry& registry) {
     return campaign_settings() + Declarations{output_dir_setting()} + Lab::settings() +
-           HostCluster::settings() + registry.settings();
+           HostCluster::settings() + LivePage::settings() + registry.settings();
 }
 
 Setup::Setup(const Registry& registry, const fs::path& file, const Strings& overrides, EventSink& events,

@@ -1,0 +1,115 @@
+// What a page is drawn from. Times are epoch milliseconds unless stated.
+
+type Verdict = "pass" | "inconclusive" | "fail" | "error";
+type Sample = [time: number, value: number | null];
+type Content = Node | string | null | undefined | false;
+
+interface PageData {
+    format: 1;
+    run: {time?: number; system?: string; cluster?: string; lab?: boolean; version?: string; nodes?: string[]};
+    latest: number;
+    result: Result;
+    properties: Record<string, string>;
+    rows: Row[];
+    episodes: Episode[];
+    notes: {time: number; message: string}[];
+    replay?: string;
+    logs?: {taken: number; files: {name: string; text: string}[]};
+    live?: {now: number; problem: string};
+}
+
+interface Result {
+    verdict: Verdict;
+    reason: string;
+    violation?: string;
+    witness: Witness | null;
+    interrupted: boolean;
+    seed: number | null;
+    tasks: number;
+    failed_tasks: number;
+    failed_task: number | null;
+    acknowledged_writes: number;
+    lost_writes: number;
+    stale_reads: number;
+    longest_outage_ms: number;
+    load?: {requests: number; errors: number; latency_ms: {p99: number | null}};
+    by_action: Record<string, {tasks: number} & Record<string, {p50: number; max: number}>>;
+}
+
+interface Row {
+    number: number;
+    task: number;
+    name: string;
+    began: number;
+    ended: number;
+    verdict: Verdict;
+    faults: string;
+    message?: string;
+    longest_outage_ms?: number;
+    new_leader_ms?: number;
+}
+
+// From one task's planning to the next's. Number 0 is the start-up, and has no task.
+interface Episode {
+    number: number;
+    task?: number;
+    name?: string;
+    plan?: string[];
+    began: number;
+    recovered?: number;
+    ended?: number;
+    members: {time: number; members: Member[]}[];
+    faults: Fault[];
+    series: Record<string, Record<string, Sample[]>>;  // by chart, then by line
+    verdict?: Verdict;
+    findings?: Finding[];
+    figures?: {outages?: {operation: string; shard: string; began: number; duration_ms: number}[]};
+}
+
+interface Member {
+    service: string;
+    node: string;
+    up: boolean;
+    roles: string[];
+}
+
+interface Fault {
+    type: string;
+    description: string;
+    nodes: string[];
+    began: number;
+    ended?: number;
+    proven?: boolean;
+    healed?: boolean;
+    evidence?: unknown;
+    heal_evidence?: unknown;
+}
+
+interface Finding {
+    verdict: Verdict;
+    message: string;
+    witness: Witness | null;
+}
+
+interface Witness {
+    lines?: string[];
+    operations?: HistoryLine[];
+}
+
+interface HistoryLine {
+    process: number | string;
+    type: "invoke" | "ok" | "fail" | "info";
+    f: string;
+    key?: unknown;
+    value?: unknown;
+    node?: string;
+    final?: boolean;
+    time?: number;  // nanoseconds into the history
+}
+
+// A stretch of time, and the episodes that may reach into it.
+interface Stretch {
+    from: number;
+    to: number;
+    episodes: Episode[];
+}

@@ -1,0 +1,104 @@
+// Building blocks. Text reaches the document only as text nodes and attribute values, never as markup.
+"use strict";
+
+const VERDICT_MARKS = {pass: "✓", inconclusive: "?", fail: "✕", error: "!"};
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Record<string, string | number>} attributes
+ * @param {Content[]} children
+ */
+function filled(element, attributes, children) {
+    for (const [name, value] of Object.entries(attributes)) {
+        element.setAttribute(name, String(value));
+    }
+    for (const child of children) {
+        if (child) {
+            element.append(child);
+        }
+    }
+    return element;
+}
+
+/** @type {(name: string, attributes?: Record<string, string | number>, ...children: Content[]) => HTMLElement} */
+const html = (name, attributes = {}, ...children) => filled(document.createElement(name), attributes, children);
+
+/** @type {(name: string, attributes?: Record<string, string | number>, ...children: Content[]) => SVGElement} */
+const svg = (name, attributes = {}, ...children) =>
+    filled(document.createElementNS("http://www.w3.org/2000/svg", name), attributes, children);
+
+/** @param {Verdict} verdict */
+function badge(verdict) {
+    return html("span", {class: `badge ${verdict}`}, `${VERDICT_MARKS[verdict]} ${verdict}`);
+}
+
+/** @param {string} label @param {() => void} action */
+function button(label, action) {
+    const element = html("button", {type: "button"}, label);
+    element.addEventListener("click", action);
+    return element;
+}
+
+/** @param {string} text */
+function command(text) {
+    return html("p", {class: "command"}, html("span", {}, "Replay"), html("code", {}, text));
+}
+
+/** @param {string[]} headings @param {Content[][]} rows */
+function table(headings, rows) {
+    const head = html("tr", {}, ...headings.map(heading => html("th", {scope: "col"}, heading)));
+    const body = rows.map(cells => html("tr", {}, ...cells.map(cell => html("td", {}, cell))));
+    return html("div", {class: "scroll"}, html("table", {}, html("thead", {}, head), html("tbody", {}, ...body)));
+}
+
+/** @param {Content} summary @param {Content[]} children */
+function folded(summary, ...children) {
+    return html("details", {}, html("summary", {}, summary), ...children);
+}
+
+/** @param {number} value */
+function amount(value) {
+    return value.toLocaleString("en", Math.abs(value) < 100 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0});
+}
+
+/** @param {number | undefined} milliseconds */
+function seconds(milliseconds) {
+    if (typeof milliseconds !== "number") {
+        return "–";
+    }
+    return `${(milliseconds / 1000).toFixed(milliseconds < 10000 ? 2 : 1)}\u00a0s`;
+}
+
+/** @param {number} time */
+function utc(time) {
+    return `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+}
+
+/** @param {string} text @param {number} length */
+function shortened(text, length) {
+    return text.length <= length ? text : `${text.slice(0, Math.max(length - 1, 0))}…`;
+}
+
+/**
+ * The least of 1, 2, 5, 10, 20... that is at least `value`.
+ * @param {number} value
+ */
+function roundedUp(value) {
+    const power = 10 ** Math.floor(Math.log10(value));
+    return power * ([1, 2, 5].find(step => step * power >= value) || 10);
+}
+
+/**
+ * A round number a little above `value`, for the top of a chart.
+ * @param {number} value
+ */
+function ceilingOf(value) {
+    const step = roundedUp(value / 6);
+    return Math.ceil(value / step) * step;
+}
+
+/** @template T @param {T[]} items */
+function lastOf(items) {
+    return items[items.length - 1];
+}

@@ -1,0 +1,88 @@
+// Every task: a strip that shows them all at once, and a table that shows a page of them.
+"use strict";
+
+const ROWS_PER_PAGE = 25;
+const SEVERITY = ["pass", "inconclusive", "fail", "error"];
+
+/**
+ * The longest outage of each task. Where there are more tasks than room, a bar stands for several.
+ * @param {Row[]} rows @param {number} width
+ */
+function drawStrip(rows, width) {
+    const perBar = Math.ceil(rows.length / ((width - GUTTER) / 4));
+    const pitch = Math.min((width - GUTTER) / Math.ceil(rows.length / perBar), 24);
+    const longest = (/** @type {Row[]} */ some) => some.reduce((most, row) => Math.max(most, row.longest_outage_ms || 0), 0);
+    const ceiling = ceilingOf(longest(rows) || 1000);
+    const strip = svg("svg", {viewBox: `0 0 ${width} 84`, role: "img", "aria-label": "The longest outage of each task"},
+        svg("text", {x: GUTTER - 6, y: 22, class: "faint end"}, `${amount(ceiling / 1000)} s`),
+        svg("text", {x: GUTTER - 6, y: 68, class: "faint end"}, "0"),
+        svg("text", {x: GUTTER, y: 81, class: "faint"}, `longest outage, tasks ${rows[0].number} to ${lastOf(rows).number}`));
+    for (let first = 0; first < rows.length; first += perBar) {
+        const group = rows.slice(first, first + perBar);
+        const worst = group.reduce((a, b) => SEVERITY.indexOf(b.verdict) > SEVERITY.indexOf(a.verdict) ? b : a);
+        const x = GUTTER + first / perBar * pitch;
+        const height = Math.max(50 * longest(group) / ceiling, 1);
+        strip.append(svg("g", {class: `column ${worst.verdict}`},
+            svg("title", {}, `task ${worst.number}: ${worst.verdict}; ${seconds(longest(group))}`),
+            svg("rect", {x, y: 68 - height, width: pitch - 1, height}),
+            worst.verdict !== "pass" &&
+                svg("text", {x: x + pitch / 2, y: 64 - height, class: "middle"}, VERDICT_MARKS[worst.verdict])));
+    }
+    return strip;
+}
+
+/** @param {Row} row @param {boolean} detailed */
+function taskCells(row, detailed) {
+    const number = String(row.number);
+    return [
+        detailed ? html("a", {href: `#task-${number}`, title: "Show this task"}, number) : number,
+        badge(row.verdict),
+        html("div", {class: "story"}, row.faults || row.name, row.message && html("small", {}, row.message)),
+        seconds(row.longest_outage_ms),
+        seconds(row.new_leader_ms),
+        html("span", {class: "faint", title: utc(row.began)}, String(row.task)),
+    ];
+}
+
+/**
+ * Those that did not pass come first, then the latest.
+ * @param {Row[]} rows @param {number[]} detailed @param {number} page @param {(page: number) => void} turnTo
+ */
+function drawTaskTable(rows, detailed, page, turnTo) {
+    const ordered = [...rows].sort((a, b) => SEVERITY.indexOf(b.verdict) - SEVERITY.indexOf(a.verdict) ||
+        (a.verdict === "pass" ? b.number - a.number : a.number - b.number));
+    const pages = Math.ceil(rows.length / ROWS_PER_PAGE);
+    const shown = ordered.slice(page * ROWS_PER_PAGE, (page + 1) * ROWS_PER_PAGE);
+    return html("div", {},
+        table(["Task", "Verdict", "What happened", "Outage", "New leader", "Timestamp"],
+            shown.map(row => taskCells(row, detailed.includes(row.number)))),
+        pages > 1 && html("p", {class: "pager"},
+            button("Previous", () => turnTo((page + pages - 1) % pages)),
+            `page ${page + 1} of ${pages}`,
+            button("Next", () => turnTo((page + 1) % pages))));
+}
+
+/** @param {Result["by_action"]} byAction */
+function drawActionTable(byAction) {
+    const spread = (/** @type {{p50: number, max: number} | undefined} */ figure) =>
+        figure ? `${seconds(figure.p50)} / ${seconds(figure.max)}` : "–";
+    return table(["Median / worst", "Tasks", "Outage", "New leader", "Converged"],
+        Object.entries(byAction).map(([type, figures]) => [
+            type, amount(figures.tasks), spread(figures.longest_outage_ms), spread(figures.new_leader_ms),
+            spread(figures.converge_ms),
+        ]));
+}
+
+/** @param {Fault} fault @param {number} zero */
+function drawFault(fault, zero) {
+    const proof = fault.proven === undefined ? "no proof yet" : fault.proven ? "✓ proven" : "✕ not proven";
+    const healing = fault.ended === undefined ? "not seen to heal" : fault.healed ? "✓ healed" : "✕ not healed";
+    const span = `at ${seconds(fault.began - zero)}${fault.ended ? ` for ${seconds(fault.ended - fault.began)}` : ""}`;
+    const evidence = (/** @type {string} */ title, /** @type {unknown} */ value) =>
+        Boolean(value) && html("div", {}, html("small", {}, title), html("pre", {}, JSON.stringify(value, null, 2)));
+    return folded(
+        html("span", {}, html("b", {}, fault.type), ` ${fault.description.replace(`${fault.type} `, "")} `,
+            html("span", {class: "faint"}, `${span} · ${proof} · ${healing}`)),
+        html("div", {class: "evidence"},
+            evidence("That it took effect", fault.evidence), evidence("That it healed", fault.heal_evidence)));
+}

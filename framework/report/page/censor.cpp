@@ -1,0 +1,90 @@
+#include <failover/base/error.hpp>
+#include <failover/page/censor.hpp>
+
+namespace failover {
+namespace {
+
+// Anything shorter, such as a count taken from the environment, would match all over the page.
+constexpr std::size_t shortest_secret = 4;
+
+// Pages match these by their values, which are names and never hold what a server said.
+bool is_identifier(std::string_view key) {
+    return key == "verdict" || key == "type" || key == "node" || key == "nodes" || key == "service" ||
+           key == "roles";
+}
+
+}  // namespace
+
+Censor::Censor(const Config& config) {
+    for (const auto& [name, value] : config.properties()) {
+        learn(config, name, value.text, value.origin);
+    }
+    for (const Element& element : config.elements()) {
+        learn(config, element);
+    }
+    std::ranges::sort(secrets_, std::greater(), [](const auto& entry) { return entry.first.size(); });
+}
+
+void Censor::learn(const Config& config, const Element& element) {
+    learn(config, "", element.text, element.origin);
+    for (const auto& [name, text] : element.attributes) {
+        learn(config, name, text, element.origin);
+    }
+    for (const Element& child : element.children) {
+        learn(config, child);
+    }
+}
+
+void Censor::learn(const Config& config, const std::string& name, const std::string& text,
+                   const Origin& origin) {
+    constexpr std::string_view marker = "${env.";
+    for (std::size_t at = 0; (at = text.find(marker, at)) != std::string::npos;) {
+        at += marker.size();
+        const std::string variable = text.substr(at, text.find('}', at) - at);
+        if (const char* const value = std::getenv(variable.c_str())) {
+            remember(value, "${env." + variable + "}");
+        }
+    }
+    if (name.ends_with("password.file") || name.ends_with("token.file")) {
+        try {
+            remember(read_secret(origin.directory() / trim(config.expand(text, origin))), "[" + name + "]");
+        } catch (const InputError&) {
+            // A run directory that has moved to another machine has left its secrets behind.
+            return;
+        }
+    }
+}
+
+void Censor::remember(std::string secret, std::string reference) {
+    if (secret.size() >= shortest_secret) {
+        secrets_.emplace_back(std::move(secret), std::move(reference));
+    }
+}
+
+std::string Censor::censored(std::string_view text) const {
+    std::string result;
+    while (!text.empty()) {
+        const auto found =
+            std::ranges::find_if(secrets_, [&](const auto& entry) { return text.starts_with(entry.first); });
+        result += found == secrets_.end() ? text.substr(0, 1) : found->second;
+        text.remove_prefix(found == secrets_.end() ? 1 : found->first.size());
+    }
+    return result;
+}
+
+void Censor::apply(Json& data) const {
+    if (secrets_.empty()) {
+        return;
+    }
+    if (data.is_string()) {
+        data = censored(data.get_ref<const std::string&>());
+    } else if (data.is_structured()) {
+        for (const auto& [key, value] : data.items()) {
+            if (!is_identifier(key)) {
+                apply(value);
+            }
+        }
+    }
+}
+
+}  // namespace failover

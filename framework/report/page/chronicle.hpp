@@ -1,0 +1,44 @@
+// Folds a run's events into what a page draws: a row for each task, and an episode, with every detail, for a
+// few. Its size is bounded. assets/data.d.ts describes the result. Belongs to one thread.
+#pragma once
+
+#include <deque>
+
+#include <failover/base/json.hpp>
+
+namespace failover {
+
+class Chronicle {
+public:
+    // How many are kept. The first tasks that did not pass are kept besides.
+    struct Limits {
+        std::size_t rows = 10'000;
+        std::size_t episodes = 30;
+    };
+
+    explicit Chronicle(Limits limits);
+
+    void add(const Json& event);
+    Json data() const;
+
+private:
+    void begin_episode(Json episode, std::int64_t time);
+    void add_members(const Json& event);
+    void add_fault(const Json& event);
+    void add_load(const Json& event);
+    void add_resources(const Json& event);
+    void add_sample(const char* chart, const std::string& line, std::int64_t time, const Json& value);
+    void finish_task(const Json& event);
+
+    Limits limits_;
+    Json run_ = Json::object();
+    std::int64_t tasks_ = 0;
+    std::int64_t latest_ = 0;  // the time of the last event
+    // The last is under way. An episode lasts until the next task is planned; the first has no task.
+    std::deque<Json> episodes_;
+    std::deque<Json> rows_;
+    std::deque<Json> notes_;
+    std::map<std::string, int> kept_by_verdict_;
+};
+
+}  // namespace failover

@@ -1,0 +1,91 @@
+#include <fmt/chrono.h>
+
+#include <failover/base/xml.hpp>
+#include <failover/page/junit.hpp>
+
+namespace failover {
+namespace {
+
+// XML has no way to write control characters, U+FFFE, U+FFFF or bytes that are not UTF-8.
+std::string xml_safe(const std::string& text) {
+    std::string safe = printable(Json::parse(to_text(text)).get<std::string>());
+    for (const std::string_view illegal : {"\uFFFE", "\uFFFF"}) {
+        for (std::size_t at = 0; (at = safe.find(illegal, at)) != std::string::npos;) {
+            safe.replace(at, illegal.size(), "\uFFFD");
+        }
+    }
+    return safe;
+}
+
+std::string seconds_between(std::int64_t from, std::int64_t to) {
+    return fmt::format("{:.3f}", static_cast<double>(to - from) / 1000);
+}
+
+Element outcome(const char* name, const std::string& kind, const std::string& message, const Strings& lines) {
+    return {name, {{"type", xml_safe(kind)}, {"message", xml_safe(message)}}, xml_safe(join(lines, "\n"))};
+}
+
+Element campaign_case(const Json& data, const std::string& suite) {
+    const Json& result = data.at("result");
+    Element test{"testcase", {{"classname", suite}, {"name", "campaign"}, {"time", "0"}}};
+    if (result.at("verdict") != "pass") {
+        const Json& witness = result.at("witness");
+        Strings lines = witness.is_object() ? witness.value("lines", Strings()) : Strings();
+        if (!result.at("failed_task").is_null()) {
+            lines.push_back("replay: " + data.at("replay").get<std::string>());
+        }
+        const Json& kind = result.at("kind").is_null() ? result.at("verdict") : result.at("kind");
+        test.children.push_back(
+            outcome(result.at("verdict") == "fail" ? "failure" : "error", kind, result.at("reason"), lines));
+    } else if (result.at("interrupted")) {
+        test.children.push_back(outcome("error", "interrupted", "the run was interrupted", {}));
+    }
+    return test;
+}
+
+Element task_case(const Json& row, const std::string& suite, const std::string& replay) {
+    Element test{
+        "testcase",
+        {{"classname", suite},
+         {"name", xml_safe(fmt::format("task {}: {}", to_text(row.at("number")), row.value("name", "")))},
+         {"time", seconds_between(row.at("began"), row.at("ended"))}}};
+    const Json& verdict = row.at("verdict");
+    if (verdict == "inconclusive") {
+        // A few of these do not fail a campaign, so they must not fail its job either.
+        test.children.push_back({"skipped", {{"message", xml_safe(row.value("message", ""))}}});
+    } else if (verdict != "pass") {
+        test.children.push_back(outcome(
+            verdict == "fail" ? "failure" : "error", row.value("kind", ""), row.value("message", ""),
+            {row.value("faults", ""), fmt::format("replay: {} --task {}", replay, to_text(row.at("task")))}));
+    }
+    return test;
+}
+
+}  // namespace
+
+std::string junit_xml(const Json& data) {
+    const Json& run = data.at("run");
+    const std::string system = run.value("system", "");
+    const std::string name = system.empty() ? "failover" : "failover." + xml_safe(system);
+    const std::int64_t began = run.value("time", data.at("latest"));
+    Element suite{"testsuite",
+                  {{"name", name},
+                   {"timestamp", fmt::format("{:%FT%T}", fmt::gmtime(began / 1000))},
+                   {"time", seconds_between(began, data.at("latest"))}}};
+    suite.children.push_back(campaign_case(data, name));
+    for (const Json& row : data.at("rows")) {
+        suite.children.push_back(task_case(row, name, data.at("replay")));
+    }
+    const auto count = [&](std::string_view child) {
+        return std::to_string(std::ranges::count_if(suite.children, [&](const Element& test) {
+            return find_named(test.children, child) != nullptr;
+        }));
+    };
+    suite.attributes.insert({{"tests", std::to_string(suite.children.size())},
+                             {"failures", count("failure")},
+                             {"errors", count("error")},
+                             {"skipped", count("skipped")}});
+    return to_xml({.name = "testsuites", .children = {std::move(suite)}});
+}
+
+}  // namespace failover

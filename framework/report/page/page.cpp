@@ -1,0 +1,34 @@
+#include <failover/page/page.hpp>
+
+namespace failover {
+
+extern const char* const blank_page;  // see CMakeLists.txt
+
+Json shown_properties(const Config& config) {
+    Json properties = Json::object();
+    for (const auto& [name, value] : config.properties()) {
+        properties[name] = value.text;
+    }
+    return properties;
+}
+
+Json page_data(const Chronicle& chronicle, Json result, Json properties) {
+    Json data = chronicle.data();
+    data["format"] = 1;
+    data["result"] = std::move(result);
+    data["properties"] = std::move(properties);
+    return data;
+}
+
+std::string page_html(const Json& data) {
+    // With no '<' in it, nothing in the data can end its script element or open a comment.
+    std::string inert;
+    for (const char letter : to_text(data)) {
+        inert += letter == '<' ? "\\u003c" : std::string_view(&letter, 1);
+    }
+    constexpr std::string_view slot = "{{data}}";
+    std::string html = blank_page;
+    return html.replace(html.find(slot), slot.size(), inert);
+}
+
+}  // namespace failover

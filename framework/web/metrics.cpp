@@ -1,0 +1,175 @@
+#include <fmt/chrono.h>
+
+#include <failover/core/cluster_checker.hpp>
+#include <failover/web/metrics.hpp>
+
+namespace failover {
+namespace {
+
+struct Sample {
+    std::string labels;
+    Json value;
+};
+
+std::string label(std::string_view name, std::string_view value) {
+    std::string escaped;
+    for (const char letter : value) {
+        if (letter == '\\' || letter == '"' || letter == '\n') {
+            escaped += '\\';
+        }
+        escaped += letter == '\n' ? 'n' : letter;
+    }
+    return fmt::format("{}=\"{}\"", name, escaped);
+}
+
+// A sample that has no number is left out.
+std::string family(std::string_view name, std::string_view help, const std::vector<Sample>& samples) {
+    std::string text = fmt::format("# HELP failover_{0} {1}\n# TYPE failover_{0} {2}\n", name, help,
+                                   name.ends_with("_total") ? "counter" : "gauge");
+    for (const auto& [labels, value] : samples) {
+        if (value.is_number()) {
+            text += fmt::format("failover_{}{} {}\n", name, labels.empty() ? "" : "{" + labels + "}",
+                                to_text(value));
+        }
+    }
+    return text;
+}
+
+std::string single(std::string_view name, std::string_view help, const Json& value) {
+    return family(name, help, {Sample{"", value}});
+}
+
+Json in_seconds(const Json& figures, const char* name) {
+    return figures.contains(name) && figures[name].is_number() ? Json(figures[name].get<double>() / 1000)
+                                                               : Json();
+}
+
+}  // namespace
+
+void Metrics::add(const Json& event) {
+    const std::string kind = event.at("event");
+    if (kind == "task_planned" || kind == "recovered") {
+        problem_.clear();
+        recovered_ = kind == "recovered";
+    } else if (kind == "waiting") {
+        problem_ = event.at("problem");
+    } else if (kind == "members") {
+        members_ = event.at("members");
+    } else if (kind == "fault_began") {
+        faults_in_force_.insert(event.at("id").get<std::string>());
+    } else if (kind == "fault_ended" && event.at("healed")) {
+        faults_in_force_.erase(event.at("id").get<std::string>());
+    } else if (kind == "task_finished") {
+        finish_task(event);
+    } else if (kind == "finding") {
+        add_finding(event);
+    } else if (kind == "load") {
+        last_load_ = event;
+        load_requests_ += event.at("requests").get<std::int64_t>();
+        load_errors_ += event.at("errors").get<std::int64_t>();
+    }
+}
+
+void Metrics::add_finding(const Json& finding) {
+    // A validator may name its failures as it likes, so those that are not about data are the ones listed.
+    const std::string kind = finding.at("kind");
+    const bool about_service = kind == "outage" || kind == "never-recovered" || kind.starts_with("load-");
+    if (finding.at("verdict") == "fail" && !about_service) {
+        consistent_ = false;
+    }
+}
+
+void Metrics::finish_task(const Json& task) {
+    ++tasks_[task.at("verdict")];
+    last_task_ = task.at("task");
+    last_figures_ = task.at("figures");
+    last_actions_ = Json::array();
+    for (const Json& action : task.at("actions")) {
+        const bool success = action.at("proven") && action.at("healed");
+        const Json began = action.value("began", Json());
+        const Json ended = action.value("ended", Json());
+        const std::int64_t took = began.is_number() && ended.is_number()
+                                      ? ended.get<std::int64_t>() - began.get<std::int64_t>()
+                                      : 0;
+        ++actions_[{action.at("type").get<std::string>(), success}];
+        last_actions_.push_back({{"name", action.at("type")}, {"success", success}, {"consumeTime", took}});
+    }
+    for (const Json& finding : task.at("findings")) {
+        add_finding(finding);
+    }
+    if (!recovered_ && problem_.empty()) {
+        problem_ = "not seen to recover from the last task";
+    }
+}
+
+std::string Metrics::cluster_metrics() const {
+    std::vector<Sample> up;
+    std::vector<Sample> leader;
+    for (const Member& member : members_.get<Members>()) {
+        const std::string labels = label("node", member.node) + "," + label("service", member.service);
+        up.push_back({labels, member.up ? 1 : 0});
+        leader.push_back({labels, contains(member.roles, "leader") ? 1 : 0});
+    }
+    return single("cluster_healthy", "Whether the last health check passed.", problem_.empty() ? 1 : 0) +
+           single("data_consistent", "0 once the data has failed a check.", consistent_ ? 1 : 0) +
+           single("faults_in_force", "Faults begun and not yet healed.", faults_in_force_.size()) +
+           family("member_up", "Whether the service answers on the node.", up) +
+           family("member_leader", "Whether the node leads the service.", leader);
+}
+
+std::string Metrics::load_metrics() const {
+    if (last_load_.is_null()) {
+        return "";
+    }
+    const Json latency = last_load_.at("throughput") > 0 ? last_load_.at("latency_ms") : Json();
+    return single("load_requests_total", "Requests of the load, failed ones included.", load_requests_) +
+           single("load_errors_total", "Requests of the load that failed.", load_errors_) +
+           single("load_latency_p50_seconds", "Median latency in the last second.",
+                  in_seconds(latency, "p50")) +
+           single("load_latency_p99_seconds", "99th percentile of latency in the last second.",
+                  in_seconds(latency, "p99"));
+}
+
+std::string Metrics::prometheus(const Json& result) const {
+    std::vector<Sample> tasks;
+    tasks.reserve(tasks_.size());
+    for (const auto& [verdict, count] : tasks_) {
+        tasks.push_back({label("verdict", verdict), count});
+    }
+    std::vector<Sample> actions;
+    actions.reserve(actions_.size());
+    for (const auto& [key, count] : actions_) {
+        actions.push_back(
+            {label("type", key.first) + "," + label("success", key.second ? "true" : "false"), count});
+    }
+    return family("tasks_total", "Finished tasks.", tasks) +
+           family("actions_total", "Actions of finished tasks; a success was proven and healed.", actions) +
+           single("acknowledged_writes_total", "Writes that the cluster acknowledged.",
+                  result.at("acknowledged_writes")) +
+           single("lost_writes_total", "Acknowledged writes that were lost.", result.at("lost_writes")) +
+           single("stale_reads_total", "Reads that missed an acknowledged write.", result.at("stale_reads")) +
+           single("last_task_timestamp_seconds", "When the last finished task began.",
+                  last_task_ > 0 ? Json(last_task_ / 1000) : Json()) +
+           single("last_task_outage_seconds", "The longest outage in the last finished task.",
+                  in_seconds(last_figures_, "longest_outage_ms")) +
+           single("last_task_converge_seconds", "From its last heal until the cluster had converged.",
+                  in_seconds(last_figures_, "converge_ms")) +
+           cluster_metrics() + load_metrics();
+}
+
+Json Metrics::jmx() const {
+    const Json task{
+        {"name", "Failover:service=Campaign,name=LastTask"},
+        {"modelerType", "LastTask"},
+        {"StartTimestamp", last_task_},
+        {"StartTime", last_task_ > 0 ? fmt::format("{:%F %T}", fmt::gmtime(last_task_ / 1000)) : ""},
+        {"ActionNumber", last_actions_.size()},
+        {"ActionsInfo", last_actions_}};
+    const Json status{{"name", "Failover:service=Campaign,name=Status"},
+                      {"modelerType", "Status"},
+                      {"ClusterHealthy", problem_.empty() ? 1 : 0},
+                      {"DataConsistent", consistent_ ? 1 : 0}};
+    return {{"beans", {task, status}}};
+}
+
+}  // namespace failover

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Type-checks and lints the pages' scripts. Run from the project root.
+set -euo pipefail
+
+assets=framework/report/page/assets
+# Where Debian keeps eslint's modules; only its own build of Node.js looks there unasked.
+export NODE_PATH=/usr/share/nodejs
+
+tsc --allowJs --checkJs --noEmit --strict --target es2020 --lib es2020,dom,dom.iterable "$assets"/*.js "$assets"/*.d.ts
+eslint --no-eslintrc --config tests/lint/eslint.json --max-warnings 0 "$assets"
