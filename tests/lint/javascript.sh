@@ -7,4 +7,4 @@ assets=framework/report/page/assets
 export NODE_PATH=/usr/share/nodejs
 
 tsc --allowJs --checkJs --noEmit --strict --target es2020 --lib es2020,dom,dom.iterable "$assets"/*.js "$assets"/*.d.ts
-eslint --no-eslintrc --config tests/lint/eslint.json --max-warnings 0 "$assets"
+eslint --no-eslintrc --config tests/lint/eslint.json --format unix --max-warnings 0 "$assets"
