@@ -56,7 +56,7 @@ public:
     }
 
     void task_began(std::int64_t /*task*/) override {
-        read_all({});
+        read_all();
         const std::lock_guard lock(mutex_);
         for (Instance& instance : instances_) {
             instance.task = {};
@@ -66,7 +66,7 @@ public:
     Judgement task_ended(const Timeline& /*timeline*/, const std::stop_token& stop) override {
         const Duration patience = context_.settings.duration("monitor.settle.timeout");
         const auto all_settled = [&] {
-            read_all(stop);
+            read_all();
             const std::lock_guard lock(mutex_);
             return std::ranges::all_of(instances_, [](const Instance& instance) {
                 return !instance.account.last_read() || instance.settling.settled();
@@ -113,11 +113,12 @@ private:
         }
     }
 
-    void read_all(const std::stop_token& stop) {
+    // Not cut short by a stop request, so that an aborted task too ends with its state after healing.
+    void read_all() {
         std::vector<std::jthread> readers;
         readers.reserve(nodes_.size());
         for (const std::string& node : nodes_) {
-            readers.emplace_back([&] { read(node, {prompt_reading, stop}); });
+            readers.emplace_back([&] { read(node, {prompt_reading}); });
         }
     }
 
