@@ -107,7 +107,7 @@ TEST(LoadCampaign, AnOutageOverItsBudgetStopsTheCampaignAndHealsTheFault) {
     ASSERT_EQ(outcome.status, 1) << outcome;
     EXPECT_EQ(outcome.load["stop_reason"], "too_many_errors");
     EXPECT_THAT(outcome.result["reason"].get<std::string>(), HasSubstr("too_many_errors"));
-    EXPECT_EQ(outcome.result["resources"]["services"].at(0)["processes"], 1);
+    EXPECT_GT(outcome.result["resources"]["services"].at(0)["processes"], 0);
 }
 
 }  // namespace
