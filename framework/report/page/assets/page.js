@@ -78,16 +78,18 @@ function drawVerdict() {
     const facts = [run.system, run.lab ? "lab" : run.cluster, run.time && utc(run.time),
         result.seed !== null && `seed ${result.seed}`];
     const failed = failedEpisode();
+    const [headline, ...rest] = result.reason.split("\n");
     document.title = `${word.toUpperCase()} · failover${run.system ? ` · ${run.system}` : ""}`;
     document.querySelectorAll("#verdict")[0].className = open ? "" : result.verdict;
     return [
         html("p", {class: "faint"}, html("b", {}, "failover"), ` · ${facts.filter(Boolean).join(" · ")}`),
         html("h1", {}, open ? html("span", {class: "badge"}, `▸ ${word}`) : badge(result.verdict), " ",
-            open && result.tasks === 0 ? "No task has finished yet" : result.reason),
+            open && result.tasks === 0 ? "No task has finished yet" : headline),
+        rest.length > 0 && html("pre", {}, rest.join("\n")),
         result.violation && html("p", {}, `Also: ${result.violation}`),
         !live && result.interrupted && html("p", {class: "notice"}, "Interrupted: this run did not reach its end."),
         unreachable && html("p", {class: "notice"}, "The campaign no longer answers. Its verdict is in its report.html."),
-        drawFigures(),
+        result.tasks > 0 && drawFigures(),
         data.replay && result.failed_task !== null && command(data.replay),
         live && failed && html("p", {}, html("a", {href: `#task-${failed.number}`}, `Show task ${failed.number}, which failed`)),
     ];
@@ -127,7 +129,8 @@ function drawFindings(chosen) {
 /** @param {Episode | undefined} chosen @param {Stretch} stretch @param {number} width */
 function drawTimelineSection(chosen, stretch, width) {
     const whole = stretch.episodes[0].number <= 1;
-    return [
+    const eventful = stretch.episodes.some(episode => episode.task || episode.members.length > 0);
+    return !eventful ? [] : [
         html("h2", {}, chosen ? `Task ${chosen.number} over time` : whole ? "The run over time" : "The latest tasks",
             chosen && data.episodes.length > 2 && html("a", {href: LATEST}, "show the latest tasks")),
         drawTimeline(stretch, data.run.nodes || [], stretch.from, width),

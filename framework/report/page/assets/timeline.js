@@ -198,12 +198,14 @@ class Timeline {
         }
         const ceiling = ceilingOf(values.reduce((most, value) => Math.max(most, value)) || 1);
         this.lane("");
-        this.legend(title, lines.size > 1 ? [...lines.keys()] : []);
+        const names = [...lines.keys()].sort();
+        this.legend(title, names.length > 1 ? names : []);
         const floor = this.y + CHART_HEIGHT;
         this.text(GUTTER - 6, this.y + 4, amount(ceiling), "faint end");
         this.text(GUTTER - 6, floor + 3, "0", "faint end");
         this.back.append(svg("path", {d: `M${GUTTER},${this.y}H${this.width}M${GUTTER},${floor}H${this.width}`, class: "grid"}));
-        [...lines].forEach(([line, samples], index) => {
+        names.forEach((line, index) => {
+            const samples = lines.get(line) || [];
             const steps = samples.map(([time, value], at) => {
                 const start = at === 0 || samples[at - 1][1] === null;
                 const y = floor - (value || 0) * scale / ceiling * CHART_HEIGHT;
@@ -220,7 +222,7 @@ class Timeline {
     /** @param {number} zero */
     axis(zero) {
         const {from, to} = this.stretch;
-        const step = roundedUp((to - from) / Math.max((this.width - GUTTER) / 80, 1));
+        const step = roundedUp((to - from) / Math.max((this.width - GUTTER) / 60, 1));
         for (let tick = Math.ceil((from - zero) / step) * step; zero + tick <= to; tick += step) {
             const x = this.x(zero + tick);
             this.back.append(svg("line", {x1: x, x2: x, y1: 0, y2: this.y, class: "grid"}));

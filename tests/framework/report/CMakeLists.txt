@@ -1,0 +1,1 @@
+failover_test(report LABEL unit USES failover_page)
