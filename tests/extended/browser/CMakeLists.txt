@@ -1,0 +1,1 @@
+failover_test(browser LABEL extended USES failover_campaign_testing)
