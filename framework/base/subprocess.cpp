@@ -187,7 +187,7 @@ std::optional<fs::path> find_program(std::string_view name) {
             ? Strings{""}
             : split(fmt::format("{}:/usr/sbin:/sbin", path != nullptr ? path : "/usr/bin"), ':');
     for (const std::string& folder : folders) {
-        const fs::path candidate = fs::path(folder) / name;
+        fs::path candidate = fs::path(folder) / name;
         if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) {
             return candidate;
         }

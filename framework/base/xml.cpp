@@ -97,7 +97,7 @@ Element read_xml(const fs::path& file) {
 
 std::string to_xml(const Element& root) {
     pugi::xml_document document;
-    append_element(document, root);
+    append_element(document.root(), root);
     std::ostringstream text;
     document.save(text, "  ");
     return text.str();

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
+#include <failover/base/interruption.hpp>
 #include <failover/protocol/messages.hpp>
 #include <failover/runner/worker_process.hpp>
 
-#include "interruption.hpp"
 #include "run_options.hpp"
 
 namespace failover {

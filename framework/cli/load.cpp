@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
+#include <failover/base/interruption.hpp>
 #include <failover/base/log.hpp>
 #include <failover/load/run.hpp>
 #include <failover/load/summary.hpp>
 #include <failover/load_workers/worker.hpp>
 #include <failover/runner/setup.hpp>
 
-#include "interruption.hpp"
 #include "run_options.hpp"
 
 namespace failover {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <failover/base/interruption.hpp>
 #include <failover/base/log.hpp>
 #include <failover/base/subprocess.hpp>
 #include <failover/monitor/summary.hpp>
@@ -10,7 +11,6 @@
 #include <failover/monitor/watch.hpp>
 
 #include "commands.hpp"
-#include "interruption.hpp"
 
 namespace failover {
 namespace {

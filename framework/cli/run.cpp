@@ -1,6 +1,6 @@
+#include <failover/base/interruption.hpp>
 #include <failover/runner/conductor.hpp>
 
-#include "interruption.hpp"
 #include "run_options.hpp"
 
 namespace failover {

@@ -4,9 +4,9 @@
 #include <httplib.h>
 #include <openssl/crypto.h>
 
+#include <failover/base/censor.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/log.hpp>
-#include <failover/page/censor.hpp>
 #include <failover/page/page.hpp>
 #include <failover/report/tally.hpp>
 #include <failover/web/live_page.hpp>

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include <failover/agent/helper.hpp>
-#include <failover/agent/termination.hpp>
+#include <failover/base/interruption.hpp>
 #include <failover/host/detached.hpp>
 #include <failover/host/signals.hpp>
 
@@ -33,7 +33,7 @@ void end_helpers(const Host& host, const std::string& id) {
 
 int helper_main(const Families& families) {
     return run_detached([&](const Json& input, const ReportReady& ready) {
-        const Termination termination;
+        const Interruption interruption;
         const Host host(input.at("config"), families);
         const std::string id = input.at("id");
         if (!host.ledger().add_helper(id, identify_process(getpid()).value())) {
@@ -41,7 +41,7 @@ int helper_main(const Families& families) {
         }
         // It watches the lease itself, in case the agent and the watchdog have both died.
         std::stop_source stop;
-        const std::stop_callback on_signal(termination.token(), [&] { stop.request_stop(); });
+        const std::stop_callback on_signal(interruption.token(), [&] { stop.request_stop(); });
         const std::jthread watcher([&](const std::stop_token& finished) {
             wait_for([&] { return !lease_holds(host, id); }, 24h * 365, finished, 200ms);
             stop.request_stop();

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include <failover/agent/termination.hpp>
 #include <failover/agent/watchdog.hpp>
 #include <failover/agent_server/server.hpp>
 #include <failover/base/error.hpp>
+#include <failover/base/interruption.hpp>
 #include <failover/base/log.hpp>
 #include <failover/gateway/commands.hpp>
 
@@ -37,10 +37,10 @@ void guard_leases(const std::stop_token& stop, const std::shared_ptr<const Host>
 }  // namespace
 
 int serve_command(const fs::path& config) {
-    const Termination termination;
+    const Interruption interruption;
     const auto host = std::make_shared<const Host>(config, all_families());
     if (host->is_gateway()) {
-        serve_gateway(*host, termination.token());
+        serve_gateway(*host, interruption.token());
         return 0;
     }
     AgentServer server(*host, [&](const AgentRequest& request) { return handle_request(*host, request); });
@@ -54,7 +54,7 @@ int serve_command(const fs::path& config) {
     const std::jthread guard(guard_leases, host);
 
     log::info("machine-failover {} listens on {}", FAILOVER_VERSION, server.url());
-    server.run(termination.token());
+    server.run(interruption.token());
     return heal_and_report(*host, "shutdown");
 }
 

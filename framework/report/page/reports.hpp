@@ -1,7 +1,7 @@
 // report.html and junit.xml, from a run's events. Belongs to one thread.
 #pragma once
 
-#include <failover/page/censor.hpp>
+#include <failover/base/censor.hpp>
 #include <failover/page/chronicle.hpp>
 
 namespace failover {

@@ -1,5 +1,5 @@
+#include <failover/base/censor.hpp>
 #include <failover/base/error.hpp>
-#include <failover/page/censor.hpp>
 
 namespace failover {
 namespace {

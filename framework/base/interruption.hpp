@@ -1,5 +1,5 @@
-// Turns SIGINT and SIGTERM into a stop request. Make one in the main thread before any other thread starts,
-// since the signals stay blocked in every thread made after it.
+// Turns SIGINT, SIGTERM and SIGHUP (unless nohup has it ignored) into a stop request. Make one in the main
+// thread before any other thread starts, since the signals stay blocked in every thread made after it.
 #pragma once
 
 #include <atomic>
@@ -10,9 +10,10 @@ namespace failover {
 class Interruption {
 public:
     Interruption();
+    ~Interruption();
 
     std::stop_token token() const { return source_.get_token(); }
-    // 130 after SIGINT, 143 after SIGTERM, and otherwise `status`.
+    // 128 + N after signal N, and otherwise `status`.
     int exit_status(int status) const { return signal_ == 0 ? status : 128 + signal_; }
 
 private:

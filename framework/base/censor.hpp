@@ -15,12 +15,12 @@ public:
 
     // Replaces each secret in the strings of `data` by its reference.
     void apply(Json& data) const;
+    std::string censored(std::string_view text) const;
 
 private:
     void learn(const Config& config, const Element& element);
     void learn(const Config& config, const std::string& name, const std::string& text, const Origin& origin);
     void remember(std::string secret, std::string reference);
-    std::string censored(std::string_view text) const;
 
     // Secret and reference, the longest secret first.
     std::vector<std::pair<std::string, std::string>> secrets_;
