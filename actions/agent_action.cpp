@@ -27,7 +27,10 @@ public:
 
     Strings out_of_action() const override {
         static const Strings disabling{"PauseProcess", "RestartProcess", "Reboot", "NetworkDown"};
-        const bool disables = fault_.fault_class == FaultClass::down || contains(disabling, fault_.name);
+        const bool blocks_service =
+            fault_.name == "BlockPort" && !call().params.given("port") && !call().params.given("peers");
+        const bool disables =
+            fault_.fault_class == FaultClass::down || contains(disabling, fault_.name) || blocks_service;
         return disables ? call().nodes : Strings();
     }
 

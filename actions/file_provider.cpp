@@ -34,6 +34,11 @@ public:
                 }
             }
             own_config_ = Config::load(context.settings.path("action.file.name"), inherited);
+            // Another campaign's whole file may serve too, and is checked when that one runs.
+            if (find_named(own_config_->elements(), "cluster") == nullptr) {
+                own_config_->allow_elements({"task", "action"});
+                own_config_->settings({});
+            }
         }
     }
 

@@ -51,6 +51,9 @@ public:
     }
 
     Strings out_of_action() const override {
+        if (call().params.text("clients") == "cut") {
+            return call().nodes;
+        }
         return cut_off_from_majority(cuts_, divided_nodes(call().context.topology, call().service));
     }
 

@@ -1,3 +1,5 @@
+#include <span>
+
 #include <fmt/core.h>
 
 #include <failover/core/journal.hpp>
@@ -53,11 +55,18 @@ Records chosen_records(const Settings& settings) {
 }
 
 // Aims at whoever now stands where the recorded nodes stood.
-void retarget(PlannedAction& action, const Placement& placement, const Context& context) {
+void retarget(PlannedAction& action, const Placement& placement, std::span<const Placement> earlier,
+              const Context& context) {
     if (action.target == "all" || action.target.find("same:") != std::string::npos) {
         return;
     }
     const bool by_name = context.settings.text("replay.by") == "name";
+    // A node that the task had hit already may hold no role at that moment.
+    const auto same = std::ranges::find(earlier, placement.nodes, &Placement::nodes);
+    if (!by_name && same != earlier.end() && action.target.find("role:") == std::string::npos) {
+        action.target = "same:" + same->id;
+        return;
+    }
     Strings selectors;
     for (std::size_t index = 0; index < placement.nodes.size(); ++index) {
         const std::string& node = placement.nodes[index];
@@ -77,7 +86,7 @@ public:
                 action.jitter = 0ms;
                 const auto placement = std::ranges::find(record.placements, action.id, &Placement::id);
                 if (placement != record.placements.end()) {
-                    retarget(action, *placement, context);
+                    retarget(action, *placement, {record.placements.begin(), placement}, context);
                 }
             }
             tasks_.push_back(std::move(record.task));

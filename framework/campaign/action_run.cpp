@@ -19,6 +19,19 @@ Proof attempt(const std::function<Proof()>& step) {
     }
 }
 
+// The services that the system under test consists of, as far as that is known.
+Strings vital_services(const Stage& stage) {
+    const Context& context = stage.context;
+    Strings services;
+    for (const Member& member : stage.observer.latest()) {
+        services.push_back(member.service);
+    }
+    if (context.settings.given("system")) {
+        services.push_back(context.registry.systems.at(context.settings.text("system")).service);
+    }
+    return services.empty() ? names_of(context.topology.services) : services;
+}
+
 class ActionRun {
 public:
     ActionRun(const Stage& stage, TaskBoard& board, std::int64_t task, Instant task_began,
@@ -185,19 +198,23 @@ private:
         tell_tools();
     }
 
+    // The last renewal tells whether the fault lasted. It comes just before the end, so as not to delay that.
     Proof hold() {
         const Instant end =
             plan_.until.empty() ? Clock::now() + plan_.duration.value_or(0ms) : Instant::max();
+        const Instant last_renewal = end - 100ms;
         for (bool over = !type_.lasts; !over;) {
-            const Instant pause = std::min(end, Clock::now() + time_between_renewals);
+            const Instant pause = std::min(last_renewal, Clock::now() + time_between_renewals);
             if (plan_.until.empty()) {
-                sleep_until(pause, stop_);
+                over = !sleep_until(pause, stop_) || pause == last_renewal;
             } else {
-                over = board_.await(plan_.until, pause, stop_) != TaskBoard::Wait::not_yet;
+                over = board_.await(plan_.until, pause, stop_) != TaskBoard::Wait::not_yet ||
+                       stop_.stop_requested();
             }
-            over = over || pause == end || stop_.stop_requested();
-            // Also at the very end, since it tells whether the fault lasted all the while.
             action_->hold();
+        }
+        if (plan_.until.empty()) {
+            sleep_until(end, stop_);
         }
         return result_.applied;
     }
@@ -216,7 +233,7 @@ private:
 }  // namespace
 
 TaskResult run_actions(const Stage& stage, const Task& task) {
-    TaskBoard board(stage.context, task);
+    TaskBoard board(stage.context, task, vital_services(stage));
     const Instant began = Clock::now();
     TaskResult result{map_in_parallel(task.actions, [&](const PlannedAction& plan) {
         return ActionRun(stage, board, task.timestamp, began, plan).run();

@@ -83,12 +83,14 @@ bool Campaign::await_start(HealthGate& health) {
     return state.healthy();
 }
 
+// The check is made even if the campaign is winding up, so that it cannot pass with a cluster that is down.
 bool Campaign::await_next_round(HealthGate& health) {
-    if (!sleep_for(context_.settings.duration("task.period"), wind_up_.get_token())) {
+    sleep_for(context_.settings.duration("task.period"), wind_up_.get_token());
+    if (abort_.stop_requested()) {
         return false;
     }
-    const Health state = health.await(context_.settings.duration("recovery.timeout"), wind_up_.get_token());
-    if (!state.healthy() && !wind_up_.stop_requested()) {
+    const Health state = health.await(context_.settings.duration("recovery.timeout"), abort_.get_token());
+    if (!state.healthy() && !abort_.stop_requested()) {
         report({Verdict::fail,
                 "never-recovered",
                 "the cluster is unhealthy between tasks, and did not recover",

@@ -11,6 +11,10 @@ namespace {
 
 constexpr std::size_t most_actions = 200;
 
+Strings if_given(const std::string& moment) {
+    return moment.empty() ? Strings() : Strings{moment};
+}
+
 // The moments, "ID" and "ID.end", that each moment of a task waits for.
 std::map<std::string, Strings> dependencies(const Task& task) {
     std::map<std::string, Strings> waits;
@@ -21,13 +25,17 @@ std::map<std::string, Strings> dependencies(const Task& task) {
         if (waits.contains(action.id)) {
             throw InputError(fmt::format("two actions have the id '{}'", action.id));
         }
-        Strings& before_start = waits[action.id] = split(action.after);
+        Strings& before_start = waits[action.id] = if_given(action.after);
         for (const Selector& selector : parse_selectors(action.target)) {
             if (selector.kind == Selector::Kind::same) {
+                if (std::ranges::find(task.actions, selector.argument, &PlannedAction::id) ==
+                    task.actions.end()) {
+                    throw InputError(fmt::format("same:{} names no action of this task", selector.argument));
+                }
                 before_start.push_back(selector.argument);
             }
         }
-        Strings& before_end = waits[action.id + ".end"] = split(action.until);
+        Strings& before_end = waits[action.id + ".end"] = if_given(action.until);
         before_end.push_back(action.id);
         waits["end"].push_back(action.until == "end" ? action.id : action.id + ".end");
     }

@@ -56,16 +56,37 @@ double Planner::weight_of(const Offer& offer) const {
     return weight;
 }
 
+std::vector<Offer> Planner::complete_offers(const Component<ActionProvider>& provider) const {
+    std::vector<Offer> offers = provider.make(context_)->offers();
+    for (Offer& offer : offers) {
+        try {
+            check_.complete(offer.task);
+        } catch (const InputError& error) {
+            offer.origin.value_or(Origin()).reject(error.what());
+        }
+    }
+    return offers;
+}
+
+void Planner::check_unused_file(const ChosenComponents& chosen) const {
+    const auto& provider = context_.registry.providers.at("FileActionProvider");
+    const std::vector<Element>& elements = context_.config.elements();
+    const bool written = context_.settings.given("action.file.name") ||
+                         find_named(elements, "task") != nullptr || find_named(elements, "action") != nullptr;
+    if (written && !contains(chosen.providers, &provider)) {
+        complete_offers(provider);
+        context_.events.note(
+            "your <task> and <action> elements are not used, since action.provider does not name "
+            "FileActionProvider");
+    }
+}
+
 std::vector<Offer> Planner::gather(const ChosenComponents& chosen) const {
+    check_unused_file(chosen);
     std::vector<Offer> offers;
     std::set<std::string> left_out;
     for (const auto* provider : chosen.providers) {
-        for (Offer& offer : provider->make(context_)->offers()) {
-            try {
-                check_.complete(offer.task);
-            } catch (const InputError& error) {
-                offer.origin.value_or(Origin()).reject(error.what());
-            }
+        for (Offer& offer : complete_offers(*provider)) {
             offer.weight = weight_of(offer);
             const std::string obstacle = offer.weight > 0 ? check_.obstacle(offer.task) : "";
             if (!obstacle.empty() && offer.origin) {

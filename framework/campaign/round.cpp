@@ -107,9 +107,9 @@ Judgement run_round(const Stage& stage, const Task& task, DataValidator& validat
         judgement.findings.push_back(*standing);
     }
     // A task that the campaign's own end left without evidence says nothing about the cluster.
-    const bool unfinished =
-        stage.stops.abort.stop_requested() ||
-        (wound_up && (result.timeline.faults.empty() || judgement.verdict() != Verdict::pass));
+    const bool all_ran = result.timeline.faults.size() == task.actions.size();
+    const bool unfinished = stage.stops.abort.stop_requested() ||
+                            (wound_up && (!all_ran || judgement.verdict() != Verdict::pass));
     const bool cut_short = unfinished && judgement.verdict() < Verdict::fail;
     if (cut_short) {
         judgement.findings = {{Verdict::inconclusive, "cut-short", "the campaign ended before the task did"}};

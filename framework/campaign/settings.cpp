@@ -116,6 +116,8 @@ ChosenComponents ChosenComponents::from(const Context& context) {
     chosen.policy = look_up(registry.policies, settings, "policy", settings.text("policy"));
     if (settings.given("replay.file.name")) {
         chosen.policy = &registry.policies.at("ReplayActionPolicy");
+    } else if (settings.given("replay.timestamp")) {
+        settings.reject("replay.timestamp", "needs replay.file.name");
     }
     return chosen;
 }

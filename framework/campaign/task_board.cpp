@@ -1,11 +1,14 @@
 #include <failover/campaign/task_board.hpp>
+#include <failover/core/registry.hpp>
 
 namespace failover {
 
-TaskBoard::TaskBoard(const Context& context, const Task& task)
-    : topology_(context.topology), limit_(context) {
+TaskBoard::TaskBoard(const Context& context, const Task& task, Strings vital)
+    : topology_(context.topology), vital_(std::move(vital)), limit_(context) {
     for (const PlannedAction& action : task.actions) {
-        entries_[action.id].until_end = action.until == "end";
+        entries_[action.id] = {.until_end = action.until == "end",
+                               .timed = action.until.empty(),
+                               .kills = context.registry.actions.at(action.type).kind != ActionClass::held};
     }
 }
 
@@ -50,9 +53,23 @@ Scene TaskBoard::scene(Members members) const {
     return scene;
 }
 
+// A process that is dead, or about to be, cannot be paused or stopped.
+bool TaskBoard::collides(const Reach& out_of_action) const {
+    return std::ranges::any_of(entries_, [&](const auto& pair) {
+        const Entry& other = pair.second;
+        const Strings& nodes = other.out_of_action.nodes;
+        return !other.ended && other.timed && (other.kills || !other.effective) &&
+               !out_of_action.service.empty() && other.out_of_action.service == out_of_action.service &&
+               std::ranges::find_first_of(nodes, out_of_action.nodes) != nodes.end();
+    });
+}
+
 std::string TaskBoard::admit(const PlannedAction& action, const Placement& placement, const Reach& reach,
                              const Reach& out_of_action) {
     const std::scoped_lock lock(mutex_);
+    if (action.after.empty() && collides(out_of_action)) {
+        return "another action holds the service down there";
+    }
     std::vector<Reach> together = in_force(&Entry::reach);
     together.push_back(reach);
     if (std::string objection = limit_.objection(together); !objection.empty()) {
@@ -86,7 +103,8 @@ void TaskBoard::ended(const std::string& id, bool succeeded) {
 void TaskBoard::track_majority() {
     const std::vector<Reach> down = in_force(&Entry::out_of_action);
     const bool is_down = std::ranges::any_of(topology_.services, [&](const Service& service) {
-        return nodes_reached(service, down) >= majority_of(service.nodes.size());
+        return contains(vital_, service.name) &&
+               nodes_reached(service, down) >= majority_of(service.nodes.size());
     });
     if (is_down && !majority_down_since_) {
         majority_down_since_ = Clock::now();

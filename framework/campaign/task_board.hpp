@@ -11,8 +11,8 @@ namespace failover {
 
 class TaskBoard {
 public:
-    // What is given must outlive this object.
-    TaskBoard(const Context& context, const Task& task);
+    // `context` must outlive this object. Only the `vital` services count for majority_down().
+    TaskBoard(const Context& context, const Task& task, Strings vital);
 
     enum class Wait { happened, never, not_yet };
 
@@ -22,7 +22,7 @@ public:
 
     Scene scene(Members members) const;
 
-    // Records where an action lands, unless the safety limit objects; then it returns the objection.
+    // Records where an action lands, unless it has to wait for others to heal; then it returns why.
     std::string admit(const PlannedAction& action, const Placement& placement, const Reach& reach,
                       const Reach& out_of_action);
     void took_effect(const std::string& id);
@@ -35,6 +35,8 @@ public:
 private:
     struct Entry {
         bool until_end = false;
+        bool timed = false;  // it ends by itself
+        bool kills = false;
         bool effective = false;
         bool ended = false;
         bool succeeded = false;
@@ -44,9 +46,11 @@ private:
 
     Wait state_of(const std::string& moment) const;
     std::vector<Reach> in_force(Reach Entry::* which) const;
+    bool collides(const Reach& out_of_action) const;
     void track_majority();
 
     const Topology& topology_;
+    Strings vital_;
     SafetyLimit limit_;
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;

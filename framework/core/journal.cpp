@@ -30,7 +30,11 @@ void add_record(std::vector<RecordedTask>& tasks, const Json& record) {
         }
         tasks.back().placements.push_back(placement);
     } else if (event == "finished") {
-        tasks.back().verdict = record.at("verdict");
+        // A violation is worth replaying even if an error outranked it.
+        const Json findings = record.value("findings", Json::array());
+        const bool violated = std::ranges::any_of(
+            findings, [](const Json& finding) { return finding.at("verdict") == "fail"; });
+        tasks.back().verdict = violated ? "fail" : record.at("verdict").get<std::string>();
     }
 }
 

@@ -32,6 +32,14 @@ std::string action_table(const Json& by_action) {
     return table;
 }
 
+std::string replay_command_line(const Json& result, const fs::path& run_dir, const std::string& program,
+                                bool lab) {
+    // A failure between tasks leaves no failed task in the journal for `replay` to find.
+    const bool between_tasks = result.at("failed_tasks") == 0 && !result.at("failed_task").is_null();
+    return fmt::format("{} replay {}{}{}", shell_quote(program), shell_quote(run_dir.string()),
+                       between_tasks ? " --task " + to_text(result["failed_task"]) : "", lab ? "" : " --yes");
+}
+
 }  // namespace
 
 std::string summary_text(const Json& result, const fs::path& run_dir, const std::string& program, bool lab) {
@@ -62,8 +70,7 @@ std::string summary_text(const Json& result, const fs::path& run_dir, const std:
         add_line("report", (run_dir / "report.html").string());
     }
     if (!result.at("failed_task").is_null()) {
-        add_line("replay", fmt::format("{} replay {}{}", shell_quote(program), shell_quote(run_dir.string()),
-                                       lab ? "" : " --yes"));
+        add_line("replay", replay_command_line(result, run_dir, program, lab));
     }
     if (result.at("tasks") > 1 && !result.at("by_action").empty()) {
         text += '\n' + action_table(result["by_action"]);

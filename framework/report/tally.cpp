@@ -59,11 +59,14 @@ void Tally::add_finding(const Json& finding, const std::string& circumstances) {
     first_causes_.emplace(verdict, Cause{finding.at("kind"), message + circumstances, finding.at("witness")});
     if (verdict == Verdict::fail && !std::exchange(repeat_failed_, true)) {
         ++failed_repeats_;
+        // What goes wrong between tasks is put down to the one before.
+        failed_task_ = failed_task_ ? failed_task_ : last_task_;
     }
 }
 
 void Tally::add_task(const Json& task) {
     ++tasks_;
+    last_task_ = task.at("task");
     add_figures(task);
     if (task.at("cut_short")) {
         return;
@@ -81,10 +84,7 @@ void Tally::add_task(const Json& task) {
         add_finding(finding, violation ? circumstances : "");
         failed = failed || violation;
     }
-    if (failed) {
-        ++failed_tasks_;
-        failed_task_ = failed_task_.value_or(task.at("task").get<std::int64_t>());
-    }
+    failed_tasks_ += failed ? 1 : 0;
     const Verdict verdict = verdict_named(task.at("verdict"));
     if (verdict == Verdict::inconclusive) {
         ++inconclusive_tasks_;
@@ -95,6 +95,7 @@ void Tally::add_task(const Json& task) {
 
 void Tally::add_figures(const Json& task) {
     const Json& figures = task.at("figures");
+    data_checked_ = data_checked_ || figures.contains("longest_outage_ms");
     for (auto& [name, total] : totals_) {
         const auto value = figures.value<std::int64_t>(name, 0);
         total = name.starts_with("longest") ? std::max(total, value) : total + value;
@@ -131,7 +132,7 @@ Tally::Cause Tally::cause() const {
                                   writes, counted(totals_.at("stale_reads"), "stale read"),
                                   outage_clause(totals_.at("longest_outage_ms")));
         }
-        return {.reason = reason};
+        return {.reason = data_checked_ ? reason : reason + "; no data validator ran"};
     }
     if (!first_causes_.contains(verdict())) {
         return {"no-task", "the run ended before any task was judged"};

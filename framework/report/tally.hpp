@@ -57,7 +57,9 @@ private:
     std::int64_t judged_tasks_ = 0;  // those that were not cut short
     std::int64_t inconclusive_tasks_ = 0;
     std::int64_t failed_tasks_ = 0;
+    std::optional<std::int64_t> last_task_;
     std::optional<std::int64_t> failed_task_;
+    bool data_checked_ = false;
     std::map<std::string, std::int64_t> totals_{
         {"acknowledged_writes", 0}, {"lost_writes", 0}, {"stale_reads", 0}, {"longest_outage_ms", 0}};
     std::map<std::string, ActionFigures> by_action_;

@@ -98,6 +98,26 @@ TEST(Loop, TheDeadlineHealsEarlyAndStillJudges) {
     EXPECT_THAT(rig.steps(), ElementsAre("+a@n1", "-a"));
 }
 
+TEST(Loop, ATaskThatTheDeadlineLeftHalfDoneIsNoPass) {
+    EXPECT_EQ(Rig().run("<task><action type='Toy'/><action type='Toy' at='1h'/></task>",
+                        {"duration=500ms"})["verdict"],
+              "inconclusive");
+}
+
+TEST(Loop, TheDeadlineDoesNotHideAClusterThatFellOverBetweenTasks) {
+    Rig rig;
+    std::atomic<bool> judged = false;
+    rig.judge = [&](const Timeline&) {
+        judged = true;
+        return Judgement();
+    };
+    rig.problem = [&] { return judged ? "n1 is gone" : ""; };
+    const Json result =
+        rig.run(one_toy, {"rounds=0", "task.period=1h", "duration=1s", "recovery.timeout=50ms"});
+    EXPECT_EQ(result["kind"], "never-recovered");
+    EXPECT_EQ(result["failed_task"], read_journal(rig.journal()).at(0).task.timestamp);
+}
+
 TEST(Actions, FollowAfterAndUntil) {
     Rig rig;
     rig.run(R"(<task>
@@ -133,8 +153,13 @@ TEST(Actions, OnlyAMajorityThatIsDownExcusesAnOutage) {
         excused.push_back(timeline.majority_down.size());
         return Judgement();
     };
-    rig.run("<action type='Toy' target='minority'/><action type='Toy' target='majority'/>", {"rounds=2"});
-    EXPECT_THAT(excused, ElementsAre(0, 1));
+    rig.nodes.services.push_back({"bystander", {"n1"}});
+    rig.run(
+        "<action type='Toy' service='db' target='minority'/><action type='Toy' service='db' "
+        "target='majority'/>"
+        "<action type='Toy' service='bystander'/>",
+        {"rounds=3"});
+    EXPECT_THAT(excused, ElementsAre(0, 1, 0));
 }
 
 TEST(Safety, RealHostsAreFaultedAMinorityAtATime) {

@@ -68,6 +68,10 @@ TEST(Plans, ThatMakeNoSenseAreRefusedWithTheCause) {
          "two actions have the id 'a'"},
         {"<task><action id='a' type='Toy' until='end'/><action type='Toy' after='a.end'/></task>",
          "wait for each other"},
+        {"<action id='a' type='Toy' until='a,b'/>", "unknown action id 'a,b'"},
+        {"<action id='a' type='Toy' target='same:a.end'/>", "names no action"},
+        {"<property name='action.provider' value='NullActionProvider'/><action type='Toi'/>",
+         "did you mean 'Toy'"},
         {"<task/>", "from 1 to 200 actions"},
     };
     for (const auto& entry : causes) {
