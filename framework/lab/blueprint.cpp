@@ -8,6 +8,7 @@
 #include <failover/lab/blueprint.hpp>
 #include <failover/lab/network.hpp>
 #include <failover/lab/sandbox.hpp>
+#include <failover/protocol/messages.hpp>
 
 namespace failover {
 namespace {
@@ -135,6 +136,9 @@ ServiceBlueprint read_service(Topology& topology, const Config& config, const El
     const Settings attributes = lab_service_attributes(config, element);
     add_service(topology, attributes, element.origin);
     const Service& service = topology.services.back();
+    if (service.port == default_agent_port) {
+        element.origin.reject(fmt::format("port {} is already in use by each node's agent", service.port));
+    }
     for (const Service& other : topology.services) {
         const auto shared = std::ranges::find_first_of(service.nodes, other.nodes);
         if (&other != &service && service.port != 0 && other.port == service.port &&

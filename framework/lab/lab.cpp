@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <failover/base/censor.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/parallel.hpp>
 #include <failover/base/privileges.hpp>
@@ -70,7 +71,8 @@ std::optional<Command> Lab::on_node(const std::string& node, const Command& comm
 
 std::string Lab::with_log(const std::string& message, const std::string& node,
                           const std::string& service) const {
-    const std::string tail(trim(tail_file(service_log(run_dir_, node, service), log_lines_shown)));
+    const std::string tail(
+        trim(Censor(config_).censored(tail_file(service_log(run_dir_, node, service), log_lines_shown))));
     return tail.empty() ? message + "; its log is empty"
                         : fmt::format("{}; its log ends:\n{}", message, tail);
 }
@@ -127,6 +129,7 @@ CommandResult Lab::run_in(const Instance& instance, const std::string& script,
     CommandResult result = run_command(network_->on_node(instance.node, std::move(command)),
                                        settings_.duration("start.timeout"), stop);
     throw_if_stopped(stop);
+    result.output = Censor(config_).censored(result.output);
     return result;
 }
 
@@ -180,11 +183,11 @@ void Lab::await_ready(const ServiceBlueprint& service, std::span<const Instance>
     }
     const auto all_ready = [&] {
         for (const Instance& instance : instances) {
-            if (hindrances.contains(instance.node) &&
-                (hindrances[instance.node] = why_not_ready(service, instance, stop)).empty()) {
-                hindrances.erase(instance.node);
+            if (hindrances.contains(instance.node)) {
+                hindrances[instance.node] = why_not_ready(service, instance, stop);
             }
         }
+        std::erase_if(hindrances, [](const auto& entry) { return entry.second.empty(); });
         return hindrances.empty();
     };
     const Duration timeout = settings_.duration("start.timeout");

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 status=0
 
 libraries_in() {
-    grep -rhoP 'failover_library\(\K\w+' --include=CMakeLists.txt "$@"
+    grep -rhoP '(failover_library\(|include/failover/)\K[\w-]+' --include=CMakeLists.txt "$@"
 }
 
 # may_use FOLDER FOLDER...: the first may include its own headers, base, and those of the others.

@@ -20,6 +20,12 @@ public:
                 secrets_.push_back(fs::weakly_canonical(settings_.path(key)));
             }
         }
+        for (const auto& [key, value] : config.properties()) {
+            if (key.starts_with("var.") && key.ends_with(".file")) {
+                secrets_.push_back(
+                    fs::weakly_canonical(value.origin.directory() / config.expand(value.text, value.origin)));
+            }
+        }
     }
 
     Element document() {
@@ -82,14 +88,23 @@ private:
         return names_file ? reference_to(settings_.path(name)) : relocated(value.text, value.origin);
     }
 
+    std::string saved_attribute(const std::string& name, const std::string& text, const Origin& origin) {
+        const bool names_file = name == "file" || name.ends_with(".file") || name == "tls.ca" ||
+                                name == "tls.cert" || name == "tls.key";
+        if (!names_file || trim(text).empty()) {
+            return relocated(text, origin);
+        }
+        const fs::path file = origin.directory() / trim(config_.expand(text, origin));
+        if (name.ends_with("password.file")) {
+            secrets_.push_back(fs::weakly_canonical(file));
+        }
+        return reference_to(file);
+    }
+
     Element saved_element(const Element& element) {
         Element saved{element.name, {}, relocated(element.text, element.origin)};
         for (const auto& [name, text] : element.attributes) {
-            const bool names_file = (name == "file" || name.ends_with(".file")) && !trim(text).empty();
-            saved.attributes[name] =
-                names_file
-                    ? reference_to(element.origin.directory() / trim(config_.expand(text, element.origin)))
-                    : relocated(text, element.origin);
+            saved.attributes[name] = saved_attribute(name, text, element.origin);
         }
         for (const Element& child : element.children) {
             saved.children.push_back(saved_element(child));

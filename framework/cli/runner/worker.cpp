@@ -97,8 +97,13 @@ void carry_out(Setup& setup, WorkerMode mode, const Stops& stops) {
 }  // namespace
 
 std::string encode_job(const Job& job) {
-    return to_text(
-        {{"file", job.file}, {"overrides", job.overrides}, {"run_dir", job.run_dir}, {"mode", job.mode}});
+    try {
+        return Json{
+            {"file", job.file}, {"overrides", job.overrides}, {"run_dir", job.run_dir}, {"mode", job.mode}}
+            .dump();
+    } catch (const Json::type_error&) {
+        throw InputError("the configuration's path, the run directory's and each -D must be valid UTF-8");
+    }
 }
 
 Job decode_job(const std::string& text) {
@@ -111,6 +116,7 @@ void work(const Registry& registry, const Job& job) {
     // The user's process turns these into orders, and this one must stay to heal.
     std::signal(SIGINT, SIG_IGN);
     std::signal(SIGTERM, SIG_IGN);
+    std::signal(SIGHUP, SIG_IGN);
     EventLog events(job.run_dir / "events.jsonl");
     std::optional<OrderListener> orders;
     try {

@@ -61,6 +61,10 @@ TEST_F(PausedCampaign, SoDoesSigterm) {
     expect_healed_and_recorded(SIGTERM);
 }
 
+TEST_F(PausedCampaign, SoDoesAClosedTerminal) {
+    expect_healed_and_recorded(SIGHUP);
+}
+
 TEST_F(PausedCampaign, SigkillLeavesNothingBehind) {
     EXPECT_GE(processes_marked(mark), 5);
     controller->signal(SIGKILL);
@@ -111,6 +115,24 @@ TEST(Runs, AVolatileRedisLosesWritesAndAMovedRunReplaysThat) {
     const FinishedRun fixed =
         workspace.run({"replay", moved, "--config", workspace.configure(single_redis_lab())});
     EXPECT_EQ(fixed.status, 0) << fixed;
+}
+
+TEST(Runs, AKillDuringAPauseReplaysThoughNobodyLeadsThen) {
+    Workspace workspace;
+    const FinishedRun run =
+        workspace.run_config(single_redis_lab() + R"(<property name="var.appendonly" value="no"/><task>
+        <action id="a" type="PauseProcess" target="n1" until="b"/>
+        <action id="b" type="KillProcess" target="n1" after="a" at="200ms" duration="100ms"/></task>)");
+    ASSERT_EQ(run.status, 1) << run;
+    const FinishedRun replay = workspace.run({"replay", run.dir});
+    EXPECT_EQ(replay.status, 1) << replay;
+}
+
+TEST(Runs, ProcessFaultsDrawnTogetherDoNotSpoilEachOther) {
+    const FinishedRun run =
+        Workspace().run_config(single_redis_lab() + R"(<property name="action.duration" value="100ms"/><task>
+        <action type="KillProcess"/><action type="PauseProcess"/><action type="StopProcess"/><action type="RestartProcess"/></task>)");
+    EXPECT_EQ(run.status, 0) << run;
 }
 
 TEST(Runs, TwoDryRunsWithOneSeedPlanTheSameAndInjectNothing) {

@@ -53,6 +53,14 @@ TEST(LabServices, OneThatExitsIsReportedWithItsLog) {
     EXPECT_THAT(run.out, testing::AllOf(HasSubstr("a on n2 exited with status 5"), HasSubstr("bad option")));
 }
 
+TEST(LabServices, ASecretInAQuotedLogIsConcealed) {
+    setenv("FAILOVER_TEST_SECRET", "hunter2", 1);
+    const FinishedRun run =
+        Workspace().run_config(lab_of("<service name='a' nodes='n2' port='1'><start>echo bad "
+                                      "${env.FAILOVER_TEST_SECRET}; exit 5</start></service>"));
+    EXPECT_THAT(run.out, HasSubstr("bad ${env.FAILOVER_TEST_SECRET}")) << run;
+}
+
 TEST(LabServices, OneThatIsNeverReadyIsReportedWithItsLog) {
     const FinishedRun run = Workspace().run_config(
         "<property name='start.timeout' value='2s'/>" +
