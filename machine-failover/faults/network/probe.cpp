@@ -63,7 +63,8 @@ private:
         const Packet probe = make_probe(path_.peer, header, burst_.filler_size);
         result_.probe_size = probe.size();
         sent_at_.push_back(Clock::now());
-        return loopback_.deliver(probe);
+        // Probes that a fault holds on their way out fill the socket's buffer, so the control needs its own.
+        return tag == 0 ? Loopback().deliver(probe) : loopback_.deliver(probe);
     }
 
     void collect() {
