@@ -23,7 +23,9 @@ Health HealthGate::await(Duration timeout, const std::stop_token& stop) {
         }
         return health.healthy();
     };
-    if (!wait_for(look, timeout, stop, 50ms) && !stop.stop_requested()) {
+    // The last look may have failed only because this process stood still, so one more begins after the
+    // deadline.
+    if (!wait_for(look, timeout, stop, 50ms) && !stop.stop_requested() && !look()) {
         // A service that is not running is the cause, and what the checker saw only its effect.
         if (const Strings stopped = cluster_.stopped_services(); !stopped.empty()) {
             health.problem = join(stopped, "\n");
