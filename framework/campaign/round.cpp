@@ -21,8 +21,13 @@ std::string describe_faults(const Timeline& timeline) {
 }
 
 // Healthy, then serving, then healthy still: a returning node may upset a cluster that had just settled.
-Judgement await_recovery(const Stage& stage, DataValidator& validator, Timeline& timeline) {
-    const Duration timeout = stage.context.settings.duration("recovery.timeout");
+Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResult& result) {
+    Timeline& timeline = result.timeline;
+    // A fault that could not be healed is not the cluster's failure, and gets only the time of its lease.
+    const bool all_healed = std::ranges::all_of(
+        result.actions, [](const ActionResult& action) { return !action.period || action.healed.proven; });
+    const Duration timeout =
+        stage.context.settings.duration(all_healed ? "recovery.timeout" : "action.lease");
     const std::stop_token& stop = stage.stops.abort;
     const Instant healed = Clock::now();
     Health health = stage.health.await(timeout, stop);
@@ -33,7 +38,7 @@ Judgement await_recovery(const Stage& stage, DataValidator& validator, Timeline&
         validator.await_successes(timeout, stop);
         health = stage.health.await(timeout, stop);
     }
-    if (stop.stop_requested()) {
+    if (stop.stop_requested() || (!all_healed && !health.healthy())) {
         return {};
     }
     if (!health.healthy()) {
@@ -94,7 +99,7 @@ Judgement run_round(const Stage& stage, const Task& task, DataValidator& validat
     Judgement judgement;
     TaskResult result = act(stage, task, validator, judgement);
     const bool wound_up = stage.stops.wind_up.stop_requested();
-    const Judgement recovery = await_recovery(stage, validator, result.timeline);
+    const Judgement recovery = await_recovery(stage, validator, result);
     validator.stop();
 
     judgement.add(judge_actions(stage, result));

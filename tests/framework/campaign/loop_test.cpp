@@ -84,6 +84,15 @@ TEST(Loop, AFailedHealOutranksAViolationAndKeepsIt) {
     EXPECT_THAT(result["violation"], HasSubstr("a planted finding"));
 }
 
+TEST(Loop, AFailedHealIsNotBlamedOnTheCluster) {
+    Rig rig;
+    rig.problem = [&] { return rig.steps().empty() ? "" : "n1 is gone"; };
+    const Json result =
+        rig.run("<action type='Toy' breaks='heal'/>", {"action.lease=3s", "recovery.timeout=1h"});
+    EXPECT_EQ(result["kind"], "not-healed");
+    EXPECT_FALSE(result.contains("violation"));
+}
+
 TEST(Loop, AnAbortHealsAtOnceAndIsNoPass) {
     Rig rig;
     rig.on_fault = [](Campaign& campaign) { campaign.abort(); };
