@@ -23,9 +23,8 @@ TEST_F(RealHosts, AWrongTokenOrClusterNameIsRefused) {
 TEST_F(RealHosts, MoreThanAMinorityIsRefused) {
     const std::string cluster = start_agents();
     for (const std::string target : {"majority", "all", "n1,n2"}) {
-        expect_refusal({"run", write_campaign(fleet, cluster + R"(<action type="PauseProcess" target=")" +
-                                                         target + R"("/>)")},
-                       "not a minority");
+        const std::string pause = R"(<action type="PauseProcess" target=")" + target + R"("/>)";
+        expect_refusal({"run", write_campaign(fleet, cluster + pause)}, "not a minority");
     }
     EXPECT_FALSE(fleet.was_faulted());
 }
