@@ -72,7 +72,8 @@ void Recorder::end_second(const Slice& last) {
     }
     events_.emit("load", std::move(event));
 
-    if (!stop_ && reached_ <= end_) {
+    // Requests that time out after the end were sent before it, so they count.
+    if (!stop_ && (reached_ <= end_ || second_.errors > 0)) {
         stop_ = guard_.add(std::exchange(second_, {}));
         if (stop_ && !all.tally.first_error.empty()) {
             stop_->message += fmt::format(" ({})", printable(all.tally.first_error));

@@ -106,6 +106,17 @@ TEST(LoadStops, TooManyErrorsEndTheRun) {
     EXPECT_THAT(outcome.output, HasSubstr("protective stop too_many_errors"));
 }
 
+TEST(LoadStops, AHangCountsThoughItsRequestsTimeOutAfterTheEnd) {
+    Nginx nginx;
+    LoadProcess load("", {"--url", nginx.url(), "--rate", "10", "--connections", "60", "--duration", "5s",
+                          "--timeout", "5s", "-D", "load.stop.error.window=2s"});
+    nginx.await_requests(3);
+    nginx.signal(SIGSTOP);
+    const LoadOutcome outcome = load.finish();
+    EXPECT_EQ(outcome.status, 1) << outcome;
+    EXPECT_EQ(outcome.load["stop_reason"], "too_many_errors");
+}
+
 TEST(LoadStops, NoThroughputEndsTheRun) {
     Nginx nginx;
     nginx.signal(SIGSTOP);
