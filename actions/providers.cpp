@@ -1,50 +1,10 @@
 // The providers whose offers follow from the cluster alone.
 #include <failover/actions/actions.hpp>
+#include <failover/core/offers.hpp>
 #include <failover/protocol/catalog.hpp>
 
 namespace failover {
 namespace {
-
-using Offers = std::vector<Offer>;
-
-class ListedOffers final : public ActionProvider {
-public:
-    explicit ListedOffers(Offers offers) : offers_(std::move(offers)) {}
-
-    Offers offers() override { return offers_; }
-
-private:
-    Offers offers_;
-};
-
-Component<ActionProvider> provider_of(std::string name, std::string help, Offers (*list)(const Context&)) {
-    return {std::move(name), std::move(help), {}, [list](const Context& context) {
-                return std::make_unique<ListedOffers>(list(context));
-            }};
-}
-
-Offer offer_of(const std::string& type, const std::string& service, const std::string& target,
-               double weight = 1) {
-    return {{.name = type, .actions = {{.id = "1", .type = type, .service = service, .target = target}}},
-            weight};
-}
-
-Offers leader_and_follower_offers(const Service& service) {
-    Offers offers;
-    for (const char* const type :
-         {"KillProcess", "PauseProcess", "Partition", "StopProcess", "RestartProcess"}) {
-        if (service.nodes.size() > 1) {
-            offers.push_back(offer_of(type, service.name, "role:leader", 2));
-            offers.push_back(offer_of(type, service.name, "role:follower"));
-        } else if (fault_type(type).service == ServiceUse::required) {
-            offers.push_back(offer_of(type, service.name, "all"));
-        }
-    }
-    if (service.nodes.size() > 1) {
-        offers.push_back(offer_of("RollingRestart", service.name, "all"));
-    }
-    return offers;
-}
 
 Offers etcd_offers(const Context& context) {
     return leader_and_follower_offers(context.topology.service("etcd"));

@@ -7,6 +7,12 @@ failover_program(failover USES
   failover_runner
   $<TARGET_NAME_IF_EXISTS:failover_etcd>
   $<TARGET_NAME_IF_EXISTS:failover_redis>
+  $<TARGET_NAME_IF_EXISTS:failover_zookeeper>
+  $<TARGET_NAME_IF_EXISTS:failover_chronos>
+  $<TARGET_NAME_IF_EXISTS:failover_postgres>
+  $<TARGET_NAME_IF_EXISTS:failover_hbase>
+  $<TARGET_NAME_IF_EXISTS:failover_script>
+  $<TARGET_NAME_IF_EXISTS:failover_shrink>
   failover_load
   failover_monitor
   failover_history

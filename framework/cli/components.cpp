@@ -8,6 +8,19 @@
 #ifdef FAILOVER_WITH_REDIS
 #include <failover/redis/redis.hpp>
 #endif
+#ifdef FAILOVER_WITH_ZOOKEEPER
+#include <failover/zookeeper/zookeeper.hpp>
+#endif
+#ifdef FAILOVER_WITH_CHRONOS
+#include <failover/chronos/chronos.hpp>
+#endif
+#ifdef FAILOVER_WITH_POSTGRES
+#include <failover/postgres/postgres.hpp>
+#endif
+#ifdef FAILOVER_WITH_HADOOP
+#include <failover/hbase/hbase.hpp>
+#include <failover/hdfs/hdfs.hpp>
+#endif
 
 #include "commands.hpp"
 
@@ -23,6 +36,19 @@ Registry built_in_registry() {
 #endif
 #ifdef FAILOVER_WITH_REDIS
     register_redis(registry);
+#endif
+#ifdef FAILOVER_WITH_ZOOKEEPER
+    register_zookeeper(registry);
+#endif
+#ifdef FAILOVER_WITH_CHRONOS
+    register_chronos(registry);
+#endif
+#ifdef FAILOVER_WITH_POSTGRES
+    register_postgres(registry);
+#endif
+#ifdef FAILOVER_WITH_HADOOP
+    register_hdfs(registry);
+    register_hbase(registry);
 #endif
     register_load_tool(registry);
     register_monitor_tool(registry);
