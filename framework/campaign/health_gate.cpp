@@ -28,7 +28,7 @@ Health HealthGate::await(Duration timeout, const std::stop_token& stop) {
     if (!wait_for(look, timeout, stop, 50ms) && !stop.stop_requested() && !look()) {
         // A service that is not running is the cause, and what the checker saw only its effect.
         if (const Strings stopped = cluster_.stopped_services(); !stopped.empty()) {
-            health.problem = join(stopped, "\n");
+            health = {join(stopped, "\n")};
         }
     }
     return health;

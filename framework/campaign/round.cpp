@@ -32,14 +32,18 @@ Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResul
     const Instant healed = Clock::now();
     Health health = stage.health.await(timeout, stop);
     const Instant converged = Clock::now();
-    if (health.healthy()) {
+    if (health.healthy() || health.damaged) {
         stage.context.events.emit(
             "recovered", {{"task", timeline.task}, {"converge_ms", between(healed, converged).count()}});
         validator.await_successes(timeout, stop);
-        health = stage.health.await(timeout, stop);
+        health = stage.health.await(health.damaged ? 0ms : timeout, stop);
     }
     if (stop.stop_requested() || (!all_healed && !health.healthy())) {
         return {};
+    }
+    if (health.damaged) {
+        timeline.recovered = converged;
+        return {{{Verdict::fail, "damaged", health.problem}}};
     }
     if (!health.healthy()) {
         return {{{Verdict::fail,
@@ -103,8 +107,10 @@ Judgement run_round(const Stage& stage, const Task& task, DataValidator& validat
     validator.stop();
 
     judgement.add(judge_actions(stage, result));
-    judgement.add(recovery);
-    judgement.add(validator.verdict(result.timeline, stage.stops.abort));
+    const Judgement data = validator.verdict(result.timeline, stage.stops.abort);
+    // What the final read found says more than the cluster's own account of its damage.
+    judgement.add(result.timeline.recovered ? data : recovery);
+    judgement.add(result.timeline.recovered ? recovery : data);
     for (const auto& tool : stage.tools) {
         judgement.add(tool->task_ended(result.timeline, stage.stops.abort));
     }

@@ -25,6 +25,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Member, service, node, up, roles)
 
 struct Health {
     std::string problem;  // empty when healthy: "n2 has not caught up with the leader"
+    // The cluster has converged, and the problem is data that it says it lacks. So a final read is fair.
+    bool damaged = false;
 
     bool healthy() const { return problem.empty(); }
 };

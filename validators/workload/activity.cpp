@@ -42,16 +42,18 @@ Activity::Activity(const Strings& kinds) {
     }
 }
 
-void Activity::add(const Call& call) {
+void Activity::add(const Call& call, const std::string& shard) {
     constexpr std::size_t most_errors = 20;
     ++completions_[std::string(to_string(call.completion))];
     Traffic& traffic = traffic_[{call.node, kind_of(call)}];
     traffic.began.add(*call.began);
     traffic.ended.add(*call.ended);
+    Time& last_success = last_success_.try_emplace({kind_of(call), shard}, Time::min()).first->second;
     if (!call.ok()) {
         ++errors_[errors_.size() < most_errors || errors_.contains(call.error) ? call.error : "other"];
         return;
     }
+    last_success = *call.ended;
     traffic.succeeded.add(*call.ended);
     Successes& successes = successes_.at(kind_of(call));
     successes.latest.push_back(*call.ended);
@@ -63,7 +65,18 @@ void Activity::add(const Call& call) {
 }
 
 bool Activity::enough_since(Time time) const {
-    return std::ranges::all_of(successes_, [&](const auto& kind) { return kind.second.enough_since(time); });
+    return std::ranges::all_of(successes_,
+                               [&](const auto& kind) { return kind.second.enough_since(time); }) &&
+           silent_shard(time).empty();
+}
+
+std::string Activity::silent_shard(Time time) const {
+    for (const auto& [subject, last] : last_success_) {
+        if (!subject.second.empty() && last < time) {
+            return fmt::format("{}s of {}", subject.first, subject.second);
+        }
+    }
+    return {};
 }
 
 std::string Activity::commonest_error() const {
@@ -80,6 +93,10 @@ Strings Activity::shortfalls(const history::Faults& faults, std::optional<Time> 
         } else if (recovered && !successes.enough_since(*recovered)) {
             lacking.push_back(too_few + " after recovery" + commonest_error());
         }
+    }
+    if (recovered && lacking.empty() && !silent_shard(*recovered).empty()) {
+        lacking.push_back(
+            fmt::format("no {} succeeded after recovery{}", silent_shard(*recovered), commonest_error()));
     }
     for (const history::Fault& fault : faults) {
         // A fault that is over in an instant is tested by the calls next to it.

@@ -33,7 +33,7 @@ public:
     // `kinds` are those of which enough must succeed.
     explicit Activity(const Strings& kinds);
 
-    void add(const Call& call);
+    void add(const Call& call, const std::string& shard);
 
     bool enough_since(Time time) const;
     // A clause for each thing that the evidence lacks.
@@ -59,9 +59,12 @@ private:
     };
 
     std::string commonest_error() const;
+    // "writes of SHARD" for one that was tried, and has had no success since `time`; or empty.
+    std::string silent_shard(Time time) const;
 
-    std::map<std::string, Successes> successes_;                      // by kind
-    std::map<std::pair<std::string, std::string>, Traffic> traffic_;  // by node and kind
+    std::map<std::string, Successes> successes_;                        // by kind
+    std::map<std::pair<std::string, std::string>, Traffic> traffic_;    // by node and kind
+    std::map<std::pair<std::string, std::string>, Time> last_success_;  // by kind and shard
     std::map<std::string, std::int64_t> completions_{{"ok", 0}, {"fail", 0}, {"info", 0}};
     std::map<std::string, std::int64_t> errors_;
 };

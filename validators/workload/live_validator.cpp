@@ -136,7 +136,7 @@ private:
         const Reply reply = perform(*worker.client, *call);
         lock.lock();
         recorder_->end(*call, reply);
-        activity_.add(*call);
+        activity_.add(*call, shard);
         downtime_.add(*call, shard);
         if (call->completion == history::Completion::info) {
             // As in Jepsen, a process whose call may still take effect is never heard of again.

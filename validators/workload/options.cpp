@@ -14,7 +14,9 @@ Strings routes_of(const Context& context, const System& system) {
     }
     const bool both = contains(routing, "both");
     Strings routes;
-    if (both || contains(routing, "pinned")) {
+    // A system that finds its servers in files of its own may have no service to pin clients to.
+    if (contains(routing, "pinned") ||
+        (both && find_named(context.topology.services, system.service) != nullptr)) {
         routes = context.topology.service(system.service).nodes;
     }
     if (both || contains(routing, "discover")) {

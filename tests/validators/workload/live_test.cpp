@@ -224,6 +224,19 @@ TEST_F(LiveValidatorTest, ShardsThatWorkDoNotHideOneThatDoesNot) {
     EXPECT_EQ(longest_outage_in(judgement)["shard"], "odd");
 }
 
+TEST_F(LiveValidatorTest, AShardThatStaysSilentAfterRecoveryIsNoPassEvenWithinTheBudget) {
+    sharded = true;
+    begin_task();
+    fault(Bug::none);
+    store.plant(Bug::refuses_odd_shard);
+    timeline.recovered = Clock::now() + 50ms;
+    sleep_for(100ms);
+    EXPECT_FALSE(validator->await_successes(1s, {}));
+    const Judgement judgement = validator->verdict(timeline, {});
+    EXPECT_EQ(judgement.verdict(), Verdict::inconclusive);
+    EXPECT_THAT(judgement.worst()->message, HasSubstr("s of odd succeeded after recovery"));
+}
+
 TEST_F(LiveValidatorTest, AnOutageAfterHealingCountsEvenIfItNeverEnds) {
     configure({"budget.outage=300ms"});
     begin_task();
