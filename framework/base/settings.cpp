@@ -86,6 +86,7 @@ void check_value(const Setting& setting, const GivenValue& value) {
         case SettingType::text:
         case SettingType::path:
         case SettingType::secret_path:
+        case SettingType::command:
             return;
     }
 }
@@ -102,8 +103,8 @@ void Origin::reject(std::string_view message) const {
 }
 
 std::string_view to_string(SettingType type) {
-    constexpr std::array names{"text",    "name",     "list", "choice", "integer",     "number",
-                               "boolean", "duration", "size", "path",   "secret file", "secret"};
+    constexpr std::array names{"text",     "name", "list", "choice",      "integer", "number", "boolean",
+                               "duration", "size", "path", "secret file", "secret",  "command"};
     return names.at(static_cast<std::size_t>(type));
 }
 
@@ -184,6 +185,11 @@ std::string Settings::text(std::string_view name) const {
     return given(name) ? values_.find(name)->second.text : setting->fallback;
 }
 
+std::string Settings::written(std::string_view name) const {
+    const bool expanded = given(name) && !values_.find(name)->second.written.empty();
+    return expanded ? std::string(trim(values_.find(name)->second.written)) : text(name);
+}
+
 Strings Settings::list(std::string_view name) const {
     return split(text(name));
 }
@@ -201,19 +207,19 @@ bool Settings::flag(std::string_view name) const {
 }
 
 Duration Settings::duration(std::string_view name) const {
-    const std::string written = text(name);
-    return written.empty() ? 0ms : parse_duration(written);
+    const std::string value = text(name);
+    return value.empty() ? 0ms : parse_duration(value);
 }
 
 std::int64_t Settings::bytes(std::string_view name) const {
-    const std::string written = text(name);
-    return written.empty() ? 0 : parse_bytes(written);
+    const std::string value = text(name);
+    return value.empty() ? 0 : parse_bytes(value);
 }
 
 fs::path Settings::path(std::string_view name) const {
-    const std::string written = text(name);
+    const std::string value = text(name);
     const Origin origin = given(name) ? values_.find(name)->second.origin : Origin();
-    return written.empty() ? fs::path() : (origin.directory() / written).lexically_normal();
+    return value.empty() ? fs::path() : (origin.directory() / value).lexically_normal();
 }
 
 }  // namespace failover

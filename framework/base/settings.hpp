@@ -35,6 +35,7 @@ enum class SettingType {
     path,
     secret_path,  // a file that is never copied or shown
     secret,       // must be written as ${env.NAME}
+    command,      // a line for `sh` on the controller, which may name files beside the configuration
 };
 
 std::string_view to_string(SettingType type);
@@ -84,6 +85,8 @@ public:
 
     // Each returns the given value, or else the default. Asking for an undeclared name is a logic error.
     std::string text(std::string_view name) const;
+    // Before `${env.X}` was expanded, so that it may be stored.
+    std::string written(std::string_view name) const;
     Strings list(std::string_view name) const;
     std::int64_t integer(std::string_view name) const;
     double number(std::string_view name) const;

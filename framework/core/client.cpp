@@ -29,6 +29,18 @@ Reply Client::remove(const std::string& /*key*/) {
     not_offered("remove");
 }
 
+Reply Client::cas(const std::string& /*key*/, const std::string& /*expected*/, const std::string& /*value*/) {
+    not_offered("cas");
+}
+
+Reply Client::append(const std::string& /*key*/, const std::string& /*suffix*/) {
+    not_offered("append");
+}
+
+Reply Client::add(const std::string& /*key*/, const std::string& /*element*/) {
+    not_offered("add");
+}
+
 Reply Client::next() {
     not_offered("next");
 }

@@ -27,7 +27,7 @@ struct Snapshot {
     std::string error;
 };
 
-// A system offers either the operations on keys or `next`; see System::model. The others throw logic_error.
+// A system offers the operations of its model; see System::operations. The others throw logic_error.
 class Client {
 public:
     virtual ~Client() = default;
@@ -36,6 +36,12 @@ public:
     virtual Reply write(const std::string& key, const std::string& value);
     virtual Reply read(const std::string& key);
     virtual Reply remove(const std::string& key);
+    // Fails unless the key holds `expected`.
+    virtual Reply cas(const std::string& key, const std::string& expected, const std::string& value);
+    // An absent key counts as empty.
+    virtual Reply append(const std::string& key, const std::string& suffix);
+    // To a set, whose `read` gives its elements in any order, separated by commas.
+    virtual Reply add(const std::string& key, const std::string& element);
     // The final read: up to 500 keys, from the cluster's authority, however `read` is configured.
     virtual Snapshot read_back(const Strings& keys);
     // Removes up to 500 keys that are no longer needed, as well as it can.

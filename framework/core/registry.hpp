@@ -29,11 +29,13 @@ struct System {
     std::string help;
     std::string service;  // the one that clients talk to
     Declarations settings;
-    std::string model = "register";        // or "monotonic", if its client offers only `next`
+    std::string model = "register";        // or "set" (`add` and `read`), or "monotonic" (`next`)
     std::string promise = "linearizable";  // or "durable": only that acknowledged writes last
     // A client pinned to `node`, or with an empty name one that finds the leader by itself.
     std::function<std::unique_ptr<Client>(const Context&, const std::string& node)> client;
     std::string example;  // the one in conf/examples that `failover init` starts from
+    // What a register's client offers beside `read` and `write`: any of "delete", "cas" and "append".
+    Strings operations{"delete"};
 };
 
 template <typename Entry>
