@@ -1,0 +1,9 @@
+<?xml version="1.0"?>
+<!-- Passes: ZooKeeper keeps every acknowledged write, and a read that follows a write is linearizable, while
+     its leader or a follower is killed, paused, isolated or restarted. -->
+<configuration>
+  <include file="cluster.xml"/>
+
+  <property name="rounds" value="2"/>
+  <property name="action.duration" value="4s"/>
+</configuration>

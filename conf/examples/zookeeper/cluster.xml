@@ -1,0 +1,32 @@
+<?xml version="1.0"?>
+<!-- Three ZooKeeper servers in a lab. They give up on a silent peer after 2.5 s (tickTime times syncLimit). -->
+<configuration>
+  <property name="system" value="zookeeper"/>
+  <property name="var.force.sync" value="yes"/>
+
+  <cluster lab="true">
+    <service name="zookeeper" nodes="n1,n2,n3" port="2181">
+      <file path="zoo.cfg">
+        dataDir=${service.dir}/data
+        clientPort=2181
+        tickTime=500
+        initLimit=10
+        syncLimit=5
+        forceSync=${var.force.sync}
+        preAllocSize=1024
+        autopurge.purgeInterval=1
+        admin.enableServer=false
+        server.1=${n1.address}:2888:3888
+        server.2=${n2.address}:2888:3888
+        server.3=${n3.address}:2888:3888
+      </file>
+      <file path="data/myid">${node.index}</file>
+      <start>
+        exec java -Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData \
+          -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.showDateTime=true \
+          -cp /usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar \
+          org.apache.zookeeper.server.quorum.QuorumPeerMain zoo.cfg
+      </start>
+    </service>
+  </cluster>
+</configuration>

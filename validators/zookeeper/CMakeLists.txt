@@ -1,0 +1,6 @@
+if(FAILOVER_WITH_ZOOKEEPER)
+  find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
+  failover_library(zookeeper USES failover_transport failover_workload)
+  target_link_libraries(failover_zookeeper PRIVATE ${ZOOKEEPER_LIBRARY})
+  target_compile_definitions(failover_zookeeper PRIVATE THREADED INTERFACE FAILOVER_WITH_ZOOKEEPER)
+endif()

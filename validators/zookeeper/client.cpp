@@ -1,0 +1,147 @@
+#include <failover/zookeeper/session.hpp>
+#include <failover/zookeeper/zookeeper.hpp>
+
+namespace failover {
+namespace {
+
+std::string root_znode(const Settings& settings) {
+    const Strings names = split(settings.text("zookeeper.root"), '/');
+    if (!settings.text("zookeeper.root").starts_with('/') || names.empty() || names[0] == "zookeeper" ||
+        contains(names, ".") || contains(names, "..")) {
+        settings.reject("zookeeper.root", "must be an absolute path such as /failover, outside /zookeeper");
+    }
+    return '/' + join(names, "/");
+}
+
+class ZooKeeperClient final : public Client {
+public:
+    ZooKeeperClient(const Context& context, const std::string& node)
+        : reads_(context.settings.text("zookeeper.reads")), root_(root_znode(context.settings)) {
+        const ClientOptions options = zookeeper_options(context.settings);
+        timeout_ = options.timeout;
+        for (const Endpoint& endpoint : context.topology.endpoints("zookeeper")) {
+            if (node.empty() || endpoint.node == node) {
+                servers_.emplace_back(endpoint, options);
+            }
+        }
+    }
+
+    // Each later step follows only an answer which says that the one before had no effect.
+    Reply write(const std::string& key, const std::string& value) override {
+        const Instant deadline = Clock::now() + timeout_;
+        ZooSession& zoo = session();
+        ZooAnswer answer = zoo.create(znode_of(key), value, deadline);
+        if (answer.status == ZooAnswer::Status::absent) {
+            if (const ZooAnswer root = fence(zoo, deadline); !root.done()) {
+                return reply(Outcome::fail, root.error);
+            }
+            answer = zoo.create(znode_of(key), value, deadline);
+        }
+        if (answer.status == ZooAnswer::Status::exists) {
+            answer = zoo.set(znode_of(key), value, deadline);
+        }
+        return reply(answer.outcome(), answer.error);
+    }
+
+    Reply read(const std::string& key) override {
+        Snapshot snapshot = fetch({key}, reads_);
+        Reply result = reply(snapshot.values ? Outcome::ok : Outcome::fail, snapshot.error);
+        if (snapshot.values && snapshot.values->contains(key)) {
+            result.value = snapshot.values->at(key);
+        }
+        return result;
+    }
+
+    Reply remove(const std::string& key) override {
+        const ZooAnswer answer = session().remove(znode_of(key), Clock::now() + timeout_);
+        return answer.status == ZooAnswer::Status::absent ? reply(Outcome::ok, "")
+                                                          : reply(answer.outcome(), answer.error);
+    }
+
+    Snapshot read_back(const Strings& keys) override {
+        Snapshot snapshot = fetch(keys, "fenced");
+        if (!snapshot.values) {
+            move_on();
+        }
+        return snapshot;
+    }
+
+    // Requests still queued when the session closes would be dropped, so this waits longer than one call may.
+    void discard(const Strings& keys) override {
+        session().remove_all(znodes_of(keys), Clock::now() + 10 * timeout_);
+    }
+
+private:
+    ZooSession& session() { return servers_.at(current_).session(); }
+    // Any server passes a write on to the leader, so finding it only means leaving a server that fails.
+    void move_on() { current_ = (current_ + 1) % servers_.size(); }
+
+    Reply reply(Outcome outcome, const std::string& error) {
+        Reply result{.outcome = outcome, .error = error, .node = servers_.at(current_).node()};
+        if (outcome != Outcome::ok) {
+            move_on();
+        }
+        return result;
+    }
+
+    // All are children of the root, so that no write needs parents and no task leaves any behind.
+    std::string znode_of(std::string key) const {
+        std::ranges::replace(key, '/', ':');
+        return root_ + '/' + key;
+    }
+
+    Strings znodes_of(Strings keys) const {
+        for (std::string& key : keys) {
+            key = znode_of(key);
+        }
+        return keys;
+    }
+
+    // A server answers a write only once it has applied all earlier ones. This one is to the root.
+    ZooAnswer fence(ZooSession& zoo, Instant deadline) const {
+        ZooAnswer answer = zoo.set(root_, "", deadline);
+        if (answer.status == ZooAnswer::Status::absent) {
+            answer = zoo.create(root_, "", deadline);
+        }
+        if (answer.status == ZooAnswer::Status::absent) {
+            answer.error = "the parent of zookeeper.root does not exist";
+        }
+        return answer.status == ZooAnswer::Status::exists ? zoo.set(root_, "", deadline) : answer;
+    }
+
+    Snapshot fetch(const Strings& keys, const std::string& kind) {
+        const Instant deadline = Clock::now() + timeout_;
+        ZooSession& zoo = session();
+        if (kind != "plain") {
+            const ZooAnswer before = kind == "synced" ? zoo.sync(root_, deadline) : fence(zoo, deadline);
+            if (!before.done()) {
+                return {.error = before.error};
+            }
+        }
+        std::map<std::string, std::string> values;
+        auto key = keys.begin();
+        for (const ZooAnswer& answer : zoo.get_all(znodes_of(keys), deadline)) {
+            if (answer.done()) {
+                values[*key] = answer.data;
+            } else if (answer.status != ZooAnswer::Status::absent) {
+                return {.error = answer.error};
+            }
+            ++key;
+        }
+        return {.values = std::move(values)};
+    }
+
+    std::string reads_;
+    std::string root_;
+    Duration timeout_{};
+    std::vector<ZooServer> servers_;
+    std::size_t current_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Client> make_zookeeper_client(const Context& context, const std::string& node) {
+    return std::make_unique<ZooKeeperClient>(context, node);
+}
+
+}  // namespace failover
