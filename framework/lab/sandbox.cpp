@@ -92,6 +92,11 @@ void enter_sandbox(int lifeline) {
          {"http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"}) {
         unsetenv(name);
     }
+    // So that a service finds the programs that come with failover, built or installed.
+    const char* const path = getenv("PATH");
+    const fs::path own_programs = own_executable().parent_path();
+    setenv("PATH",
+           fmt::format("{}:{}", path == nullptr ? "/usr/bin:/bin" : path, own_programs.string()).c_str(), 1);
     sigset_t child_signal;
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);

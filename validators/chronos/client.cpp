@@ -1,0 +1,119 @@
+#include <mutex>
+
+#include <thrift/TApplicationException.h>
+#include <thrift/protocol/TBinaryProtocol.h>
+#include <thrift/transport/TBufferTransports.h>
+#include <thrift/transport/TSocket.h>
+
+#include <failover/chronos/chronos.hpp>
+#include <failover/chronos/directory.hpp>
+#include <failover/transport/handle.hpp>
+
+namespace failover {
+namespace {
+
+namespace thrift = apache::thrift;
+namespace wire = thrift::protocol;
+
+// One connection, of no further use after a TException.
+class ChronosConnection {
+public:
+    ChronosConnection(const Endpoint& server, Instant deadline)
+        : socket_(std::make_shared<thrift::transport::TSocket>(server.host, server.port)),
+          protocol_(std::make_shared<thrift::transport::TBufferedTransport>(socket_), longest_text,
+                    longest_text, /*strict_read=*/false, /*strict_write=*/true) {
+        socket_->setConnTimeout(static_cast<int>(milliseconds_until(deadline)));
+        socket_->open();
+    }
+
+    // The server closes a connection after 3 s of silence, and a call on that one would be lost.
+    bool idle() const { return since(last_call_) > 2s; }
+
+    std::int64_t get_timestamp(Instant deadline) {
+        last_call_ = Clock::now();
+        socket_->setRecvTimeout(static_cast<int>(milliseconds_until(deadline)));
+        protocol_.writeMessageBegin("getTimestamp", wire::T_CALL, ++sequence_);
+        protocol_.writeFieldStop();
+        protocol_.getTransport()->flush();
+
+        std::string name;
+        wire::TMessageType message{};
+        std::int32_t sequence = 0;
+        protocol_.readMessageBegin(name, message, sequence);
+        if (message == wire::T_EXCEPTION) {
+            thrift::TApplicationException error;
+            error.read(&protocol_);
+            throw thrift::TException(printable(error.what()));
+        }
+        wire::TType type{};
+        std::int16_t field = -1;
+        protocol_.readFieldBegin(name, type, field);
+        if (message != wire::T_REPLY || sequence != sequence_ || type != wire::T_I64 || field != 0) {
+            throw thrift::TException("the reply is not this call's timestamp");
+        }
+        std::int64_t timestamp = 0;
+        protocol_.readI64(timestamp);
+        protocol_.skip(wire::T_STRUCT);
+        return timestamp;
+    }
+
+private:
+    static constexpr std::int32_t longest_text = 4096;
+
+    std::shared_ptr<thrift::transport::TSocket> socket_;
+    wire::TBinaryProtocol protocol_;
+    std::int32_t sequence_ = 0;
+    Instant last_call_;
+};
+
+// A pinned client never asks ZooKeeper. The other stays with its master until that fails it.
+class ChronosClient final : public Client {
+public:
+    ChronosClient(const Context& context, std::string node)
+        : servers_(context.topology.endpoints("chronos")),
+          timeout_(context.settings.duration("client.timeout")),
+          pinned_(!node.empty()),
+          node_(std::move(node)),
+          directory_(context) {
+        static std::once_flag silenced;
+        std::call_once(silenced, [] { thrift::GlobalOutput.setOutputFunction([](const char*) {}); });
+    }
+
+    Reply next() override {
+        const Instant deadline = Clock::now() + timeout_;
+        if (!pinned_ && !connection_) {
+            const ChronosListing listing = directory_.master(deadline);
+            if (listing.master.empty()) {
+                return {.outcome = Outcome::fail, .error = listing.error};
+            }
+            node_ = listing.master;
+        }
+        Outcome otherwise = Outcome::fail;
+        try {
+            if (!connection_ || connection_->idle()) {
+                connection_.emplace(*std::ranges::find(servers_, node_, &Endpoint::node), deadline);
+            }
+            otherwise = Outcome::info;
+            return {Outcome::ok, std::to_string(connection_->get_timestamp(deadline)), "", node_};
+        } catch (const thrift::TException& error) {
+            connection_.reset();
+            return {.outcome = otherwise, .error = error.what(), .node = node_};
+        }
+    }
+
+private:
+    std::vector<Endpoint> servers_;
+    Duration timeout_;
+    bool pinned_;
+    std::string node_;
+    ChronosDirectory directory_;
+    std::optional<ChronosConnection> connection_;
+};
+
+}  // namespace
+
+std::unique_ptr<Client> make_chronos_client(const Context& context, const std::string& node) {
+    return std::make_unique<ChronosClient>(context, node);
+}
+
+}  // namespace failover
