@@ -1,0 +1,6 @@
+if(FAILOVER_WITH_POSTGRES)
+  pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
+  failover_library(postgres USES failover_transport failover_workload)
+  target_link_libraries(failover_postgres PRIVATE PkgConfig::libpq)
+  target_compile_definitions(failover_postgres INTERFACE FAILOVER_WITH_POSTGRES)
+endif()

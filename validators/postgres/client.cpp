@@ -1,0 +1,104 @@
+#include <failover/postgres/connection.hpp>
+#include <failover/postgres/postgres.hpp>
+
+namespace failover {
+namespace {
+
+class PostgresClient final : public Client {
+public:
+    PostgresClient(const Context& context, const std::string& node)
+        : timeout_(context.settings.duration("client.timeout")),
+          reads_standby_(!node.empty() && context.settings.text("postgres.reads") == "any"),
+          servers_(postgres_connections(context, node)) {}
+
+    Reply write(const std::string& key, const std::string& value) override {
+        return reply(on_primary([&](Instant deadline) { return server().put(key, value, deadline); }));
+    }
+
+    Reply read(const std::string& key) override {
+        const auto fetch = [&](Instant deadline) { return server().fetch({key}, deadline); };
+        const SqlAnswer answer = reads_standby_ ? fetch(Clock::now() + timeout_) : on_primary(fetch, true);
+        Reply result = reply(answer);
+        if (!answer.ok()) {
+            result.outcome = Outcome::fail;
+        } else if (!answer.rows.empty()) {
+            result.value = answer.value(1);
+        }
+        return result;
+    }
+
+    // Deleting nothing waits for no standby, so a deposed primary would acknowledge it.
+    Reply remove(const std::string& key) override {
+        const SqlAnswer answer =
+            on_primary([&](Instant deadline) { return server().erase({key}, deadline); });
+        return reply(answer.ok() && answer.rows.empty() ? SqlAnswer{Outcome::fail, "no such row"} : answer);
+    }
+
+    Snapshot read_back(const Strings& keys) override {
+        const SqlAnswer answer =
+            on_primary([&](Instant deadline) { return server().fetch(keys, deadline); }, true);
+        if (!answer.ok()) {
+            return {.error = answer.error};
+        }
+        std::map<std::string, std::string> values;
+        for (const Strings& row : answer.rows) {
+            values[row.at(0)] = row.at(1);
+        }
+        return {.values = std::move(values)};
+    }
+
+    void discard(const Strings& keys) override {
+        on_primary([&](Instant deadline) { return server().erase(keys, deadline); });
+    }
+
+private:
+    PostgresConnection& server() { return servers_.at(current_); }
+
+    Reply reply(const SqlAnswer& answer) {
+        return {.outcome = answer.outcome, .error = answer.error, .node = server().node()};
+    }
+
+    // Asks the present server first, unless that has just failed.
+    SqlAnswer find_primary(Instant deadline) {
+        SqlAnswer answer;
+        for (std::size_t asked = 0; asked < servers_.size() && Clock::now() < deadline; ++asked) {
+            current_ = (current_ + (std::exchange(failed_, true) ? 1 : 0)) % servers_.size();
+            answer = server().run("select pg_is_in_recovery()", {}, deadline);
+            if (answer.value() == "f") {
+                return answer;
+            }
+        }
+        return {Outcome::fail, answer.ok() ? "it is a standby" : answer.error};
+    }
+
+    // Stays with a primary until that fails it, as applications do. A standby refuses a write by itself, but
+    // a read has to `confirm` each time, since the server may have come back as one.
+    SqlAnswer on_primary(const std::function<SqlAnswer(Instant)>& statement, bool confirm = false) {
+        const Instant deadline = Clock::now() + timeout_;
+        if (confirm || !settled_) {
+            settled_ = false;
+            if (SqlAnswer found = find_primary(deadline); !found.ok()) {
+                return found;
+            }
+        }
+        SqlAnswer answer = statement(deadline);
+        settled_ = answer.ok();
+        failed_ = !answer.ok();
+        return answer;
+    }
+
+    Duration timeout_;
+    bool reads_standby_;
+    std::vector<PostgresConnection> servers_;
+    std::size_t current_ = 0;
+    bool settled_ = false;  // the last statement succeeded, on the primary
+    bool failed_ = false;   // the present server has had its turn
+};
+
+}  // namespace
+
+std::unique_ptr<Client> make_postgres_client(const Context& context, const std::string& node) {
+    return std::make_unique<PostgresClient>(context, node);
+}
+
+}  // namespace failover

@@ -1,0 +1,184 @@
+#include <libpq-fe.h>
+#include <poll.h>
+
+#include <failover/postgres/connection.hpp>
+#include <failover/transport/handle.hpp>
+
+namespace failover {
+namespace {
+
+constexpr std::string_view undefined_table = "42P01";
+
+std::string text_of(const char* text) {
+    return text == nullptr ? "" : text;
+}
+
+// The first line, without the address that libpq puts in front.
+std::string cause_in(const char* message) {
+    constexpr std::string_view marker = "failed: ";
+    const std::string line = text_of(message).substr(0, text_of(message).find('\n'));
+    const std::size_t end = line.starts_with("connection to server") ? line.find(marker) : std::string::npos;
+    return printable(end == std::string::npos ? line : line.substr(end + marker.size()));
+}
+
+SqlAnswer answer_in(const PGresult* result) {
+    SqlAnswer answer{Outcome::ok};
+    if (PQresultStatus(result) == PGRES_TUPLES_OK || PQresultStatus(result) == PGRES_COMMAND_OK) {
+        for (int row = 0; row < PQntuples(result); ++row) {
+            answer.rows.emplace_back();
+            for (int column = 0; column < PQnfields(result); ++column) {
+                answer.rows.back().emplace_back(PQgetvalue(result, row, column));
+            }
+        }
+        return answer;
+    }
+    // The classes of error that are raised before a commit: constraint, read-only, syntax or permission.
+    static const Strings refusals{"23", "25", "42"};
+    answer.state = text_of(PQresultErrorField(result, PG_DIAG_SQLSTATE));
+    answer.outcome = contains(refusals, answer.state.substr(0, 2)) ? Outcome::fail : Outcome::info;
+    answer.error = cause_in(answer.state.empty() ? PQresultErrorMessage(result)
+                                                 : PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
+    return answer;
+}
+
+// Keys hold no comma.
+const std::string among_keys = " where key = any(string_to_array($1, ','))";
+
+}  // namespace
+
+PostgresConnection::PostgresConnection(const Context& context, const Endpoint& endpoint)
+    : node_(endpoint.node), connection_(nullptr, PQfinish) {
+    const ClientOptions options = ClientOptions::from(context.settings);
+    login_ = {
+        {"host", endpoint.host},
+        {"port", std::to_string(endpoint.port)},
+        {"dbname", context.settings.text("postgres.database")},
+        {"user", options.user.empty() ? "postgres" : options.user},
+        {"password", options.password},
+        {"application_name", "failover"},
+        {"target_session_attrs", "any"},
+        {"sslmode", options.tls ? "verify-full" : "disable"},
+        {"sslrootcert", options.ca.empty() ? "/etc/ssl/certs/ca-certificates.crt" : options.ca},
+        {"sslcert", options.cert},
+        {"sslkey", options.key},
+        // Only these end the wait for a server that has vanished.
+        {"keepalives_idle", "1"},
+        {"keepalives_interval", "1"},
+        {"tcp_user_timeout", std::to_string((options.timeout + 3s).count())},
+    };
+}
+
+bool PostgresConnection::await(short readiness, Instant deadline) {
+    pollfd socket{PQsocket(connection_.get()), readiness};
+    while (Clock::now() < deadline) {
+        if (poll(&socket, 1, static_cast<int>(milliseconds_until(deadline))) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::string PostgresConnection::connect(Instant deadline) {
+    std::vector<const char*> keywords;
+    std::vector<const char*> values;
+    for (const auto& [keyword, value] : login_) {
+        keywords.push_back(keyword.c_str());
+        values.push_back(value.c_str());
+    }
+    keywords.push_back(nullptr);
+    connection_.reset(PQconnectStartParams(keywords.data(), values.data(), 0));
+    PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
+    for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK;
+         step = PQconnectPoll(connection_.get())) {
+        if (PQstatus(connection_.get()) == CONNECTION_BAD) {
+            return "cannot connect: " + cause_in(PQerrorMessage(connection_.get()));
+        }
+        if (!await(step == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline)) {
+            connection_.reset();
+            return "cannot connect: timed out";
+        }
+    }
+    PQsetnonblocking(connection_.get(), 1);
+    return {};
+}
+
+// Success is believed only once the server says that it is ready again, which is after the commit.
+std::optional<SqlAnswer> PostgresConnection::collect(Instant deadline) {
+    PGconn* const connection = connection_.get();
+    SqlAnswer answer{Outcome::ok};
+    while (true) {
+        const bool sending = PQflush(connection) == 1;
+        if (PQconsumeInput(connection) == 0) {
+            answer = answer.ok() ? SqlAnswer{Outcome::info, cause_in(PQerrorMessage(connection))} : answer;
+            connection_.reset();
+            return answer;
+        }
+        while (PQisBusy(connection) == 0) {
+            const std::unique_ptr<PGresult, void (*)(PGresult*)> result(PQgetResult(connection), PQclear);
+            if (!result) {
+                return answer;
+            }
+            answer = answer.ok() ? answer_in(result.get()) : answer;
+        }
+        if (!await(sending ? POLLIN | POLLOUT : POLLIN, deadline)) {
+            return std::nullopt;
+        }
+    }
+}
+
+SqlAnswer PostgresConnection::run(const std::string& sql, const Strings& parameters, Instant deadline) {
+    // This also notices a connection that the server has closed meanwhile.
+    if (PQstatus(connection_.get()) == CONNECTION_OK && !collect(deadline)) {
+        return {Outcome::fail, "the previous statement has not ended"};
+    }
+    if (PQstatus(connection_.get()) != CONNECTION_OK) {
+        if (std::string error = connect(deadline); !error.empty()) {
+            return {Outcome::fail, std::move(error)};
+        }
+    }
+    std::vector<const char*> values;
+    for (const std::string& parameter : parameters) {
+        values.push_back(parameter.c_str());
+    }
+    if (PQsendQueryParams(connection_.get(), sql.c_str(), static_cast<int>(values.size()), nullptr,
+                          values.data(), nullptr, nullptr, 0) == 0) {
+        SqlAnswer unsent{Outcome::info, cause_in(PQerrorMessage(connection_.get()))};
+        connection_.reset();
+        return unsent;
+    }
+    return collect(deadline).value_or(SqlAnswer{Outcome::info, "timed out"});
+}
+
+SqlAnswer PostgresConnection::put(const std::string& key, const std::string& value, Instant deadline) {
+    const std::string upsert =
+        "insert into failover_keys values ($1, $2) on conflict (key) do update set value = $2";
+    SqlAnswer answer = run(upsert, {key, value}, deadline);
+    if (answer.state != undefined_table) {
+        return answer;
+    }
+    answer = run("create table if not exists failover_keys (key text primary key, value text not null)", {},
+                 deadline);
+    return answer.ok() ? run(upsert, {key, value}, deadline) : SqlAnswer{Outcome::fail, answer.error};
+}
+
+SqlAnswer PostgresConnection::fetch(const Strings& keys, Instant deadline) {
+    const SqlAnswer answer =
+        run("select key, value from failover_keys" + among_keys, {join(keys, ",")}, deadline);
+    return answer.state == undefined_table ? SqlAnswer{Outcome::ok} : answer;
+}
+
+SqlAnswer PostgresConnection::erase(const Strings& keys, Instant deadline) {
+    return run("delete from failover_keys" + among_keys + " returning key", {join(keys, ",")}, deadline);
+}
+
+std::vector<PostgresConnection> postgres_connections(const Context& context, const std::string& node) {
+    std::vector<PostgresConnection> connections;
+    for (const Endpoint& endpoint : context.topology.endpoints("postgres")) {
+        if (node.empty() || endpoint.node == node) {
+            connections.emplace_back(context, endpoint);
+        }
+    }
+    return connections;
+}
+
+}  // namespace failover
