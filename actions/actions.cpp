@@ -8,9 +8,12 @@ void register_actions(Registry& registry) {
         registry.actions.add(fault.name == "Partition" ? partition_action() : agent_action(fault));
     }
     registry.actions.add(rolling_restart_action());
+    registry.actions.add(script_action("Script"));
+    registry.actions.add(script_action("ScriptAction"));
 
     registry.providers.add(file_action_provider());
     registry.providers.add(environment_action_provider());
+    registry.providers.add(script_action_provider());
     registry.providers.add(etcd_action_provider());
     registry.providers.add(redis_action_provider());
 }

@@ -10,6 +10,8 @@ void register_actions(Registry& registry);
 // One file each.
 ActionType partition_action();
 ActionType rolling_restart_action();
+ActionType script_action(std::string name);
+Component<ActionProvider> script_action_provider();
 Component<ActionProvider> file_action_provider();
 Component<ActionProvider> environment_action_provider();
 Component<ActionProvider> etcd_action_provider();

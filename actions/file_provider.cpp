@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
 #include <failover/actions/actions.hpp>
+#include <failover/core/action_file.hpp>
+#include <failover/core/script.hpp>
+#include <failover/core/script_files.hpp>
 
 namespace failover {
 namespace {
@@ -25,15 +28,7 @@ class FileActionProvider final : public ActionProvider {
 public:
     explicit FileActionProvider(const Context& context) : context_(context) {
         if (context.settings.given("action.file.name")) {
-            // The file is a configuration of its own, and sees the campaign's `var.` keys.
-            Strings inherited;
-            for (const auto& [name, value] : context.config.properties()) {
-                if (name.starts_with("var.")) {
-                    inherited.push_back(name + "=" +
-                                        context.config.expand_but_secrets(value.text, value.origin));
-                }
-            }
-            own_config_ = Config::load(context.settings.path("action.file.name"), inherited);
+            own_config_ = load_action_file(context.config, context.settings);
             // Another campaign's whole file may serve too, and is checked when that one runs.
             if (find_named(own_config_->elements(), "cluster") == nullptr) {
                 own_config_->allow_elements({"task", "action"});
@@ -99,8 +94,12 @@ private:
                              .until = attributes.text("until"),
                              .timeout = optional_duration("timeout")};
         for (const auto& [name, text] : element.attributes) {
-            if (find_setting(params, name) != nullptr) {
-                action.params[name] = config().expand_but_secrets(text, element.origin);
+            if (const Setting* const param = find_setting(params, name)) {
+                action.params[name] =
+                    param->type == SettingType::command
+                        ? portable_command(config(), text, element.origin,
+                                           script_directory(context_.config, context_.settings))
+                        : config().expand_but_secrets(text, element.origin);
             }
         }
         return action;

@@ -62,6 +62,9 @@ void Censor::remember(std::string secret, std::string reference) {
 }
 
 std::string Censor::censored(std::string_view text) const {
+    if (secrets_.empty()) {
+        return std::string(text);
+    }
     std::string result;
     while (!text.empty()) {
         const auto found =

@@ -2,11 +2,21 @@
 
 #include <failover/campaign/campaign.hpp>
 #include <failover/campaign/round.hpp>
+#include <failover/core/cluster.hpp>
+#include <failover/core/heal_journal.hpp>
 
 namespace failover {
 namespace {
 
 constexpr std::int64_t rounds_rehearsed_without_limit = 10;
+
+void require_nothing_owed(const Context& context) {
+    const std::vector<OwedHeal> owed =
+        context.topology.lab ? std::vector<OwedHeal>() : HealJournal(context).owed();
+    if (!owed.empty()) {
+        throw ServiceNotReady(owed.front().description + " is still in force; `failover heal` undoes it");
+    }
+}
 
 }  // namespace
 
@@ -69,6 +79,7 @@ bool Campaign::await_start(HealthGate& health) {
     Health state;
     try {
         context_.cluster->start(wind_up_.get_token());
+        require_nothing_owed(context_);
         state = health.await(context_.settings.duration("start.timeout"), wind_up_.get_token());
     } catch (const ServiceNotReady& error) {
         state.problem = error.what();

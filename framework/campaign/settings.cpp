@@ -99,16 +99,24 @@ ChosenComponents ChosenComponents::from(const Context& context) {
         chosen.system = look_up(registry.systems, settings, "system", settings.text("system"));
     }
     const std::string title = chosen.system != nullptr ? chosen.system->title : "Null";
-    chosen.providers = choose(registry.providers, settings, "action.provider", title + "ActionProvider",
-                              "NullActionProvider");
-    chosen.validator = choose(registry.validators, settings, "data.validator", title + "DataValidator",
-                              "NullDataValidator")[0];
-    chosen.checker = choose(registry.checkers, settings, "cluster.checker", title + "ClusterChecker",
-                            "NullClusterChecker")[0];
+    // A script that is given takes the place of the system's own component.
+    const auto title_for = [&](const char* script_key) {
+        return settings.given(script_key) ? "Script" : title;
+    };
+    chosen.providers = choose(registry.providers, settings, "action.provider",
+                              title_for("script.file.name") + "ActionProvider", "NullActionProvider");
+    chosen.validator = choose(registry.validators, settings, "data.validator",
+                              title_for("script.validator") + "DataValidator", "NullDataValidator")[0];
+    chosen.checker = choose(
+        registry.checkers, settings, "cluster.checker",
+        title_for(settings.given("script.roles") ? "script.roles" : "script.checker") + "ClusterChecker",
+        "NullClusterChecker")[0];
     chosen.tools = choose(registry.tools, settings, "external.tool", title + "ExternalDataValidator",
                           "NullExternalTool");
     for (const auto& tool : registry.tools.all()) {
-        const bool wanted = tool.always || find_named(context.config.elements(), tool.element) != nullptr;
+        const bool scripted = tool.name == "ScriptExternalTool" && settings.given("script.tool");
+        const bool wanted =
+            tool.always || scripted || find_named(context.config.elements(), tool.element) != nullptr;
         if (wanted && !contains(chosen.tools, &tool)) {
             chosen.tools.push_back(&tool);
         }

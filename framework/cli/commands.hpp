@@ -29,5 +29,7 @@ Subcommand monitor_command(CLI::App& app);
 
 // Every built-in component.
 Registry built_in_registry();
+// Those, and what the configuration's plugins add. `file` may be empty.
+Registry registry_for(const fs::path& file, const Strings& overrides);
 
 }  // namespace failover

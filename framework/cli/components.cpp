@@ -2,6 +2,8 @@
 #include <failover/load/tool.hpp>
 #include <failover/monitor/tool.hpp>
 #include <failover/policies/policies.hpp>
+#include <failover/runner/plugins.hpp>
+#include <failover/script/script.hpp>
 #ifdef FAILOVER_WITH_ETCD
 #include <failover/etcd/etcd.hpp>
 #endif
@@ -50,8 +52,15 @@ Registry built_in_registry() {
     register_hdfs(registry);
     register_hbase(registry);
 #endif
+    register_scripts(registry);
     register_load_tool(registry);
     register_monitor_tool(registry);
+    return registry;
+}
+
+Registry registry_for(const fs::path& file, const Strings& overrides) {
+    Registry registry = built_in_registry();
+    load_plugins(registry, file.empty() ? Config::from_overrides(overrides) : Config::load(file, overrides));
     return registry;
 }
 

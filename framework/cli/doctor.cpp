@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <failover/base/interruption.hpp>
+#include <failover/core/heal_journal.hpp>
 #include <failover/protocol/messages.hpp>
+#include <failover/runner/setup.hpp>
 #include <failover/runner/worker_process.hpp>
 
 #include "run_options.hpp"
@@ -23,6 +25,16 @@ public:
             problems_.push_back(event.at("message"));
         } else if (event.at("event") == "agent") {
             add_agent(event.at("node"), event.at("status"), event.at("in_force"));
+        }
+    }
+
+    void add_owed_heals(const RunOptions& options) {
+        const Registry registry = registry_for(options.file, options.overrides);
+        NullEventSink silence;
+        const Setup setup(registry, options.file, options.overrides, silence);
+        for (const OwedHeal& heal : HealJournal(setup.context).owed()) {
+            problems_.push_back(
+                fmt::format("{} has not been healed; `failover heal` does it", heal.description));
         }
     }
 
@@ -76,9 +88,12 @@ private:
 
 int doctor(const RunOptions& options) {
     const Interruption interruption;
+    Diagnosis diagnosis;
+    if (!options.file.empty()) {
+        diagnosis.add_owed_heals(options);
+    }
     const TempDir scratch;
     write_file(scratch / "trial.xml", trial_lab);
-    Diagnosis diagnosis;
     WorkerProcess({options.file.empty() ? scratch / "trial.xml" : options.file, options.overrides,
                    scratch.path(), WorkerMode::doctor})
         .run({.abort = interruption.token()}, [&](const Json& event) { diagnosis.add(event); }, [] {});

@@ -1,4 +1,6 @@
 #include <failover/base/log.hpp>
+#include <failover/core/heal_journal.hpp>
+#include <failover/lab/sandbox.hpp>
 #include <failover/runner/setup.hpp>
 
 #include "run_options.hpp"
@@ -6,13 +8,50 @@
 namespace failover {
 namespace {
 
+void tell_healed(const std::string& fault) {
+    std::cout << printable("healed " + fault) << '\n' << std::flush;
+}
+
+// Returns a phrase for each that failed.
+Strings run_owed_heals(const Context& context) {
+    const HealJournal journal(context);
+    Strings failed;
+    for (const OwedHeal& heal : journal.owed()) {
+        const Proof proof = journal.run(heal);
+        if (proof.proven) {
+            tell_healed(heal.description);
+        } else {
+            failed.push_back(fmt::format("{}: {}", heal.description, proof.reason()));
+        }
+        if (proof.proven || context.topology.lab) {
+            journal.remove(heal.id);
+        }
+    }
+    return failed;
+}
+
+// A script may have changed files, which outlast a lab. Its heal command was written for the lab's network
+// and processes, so it must not meet the machine's own.
+int heal_after_lab(const Context& context) {
+    if (HealJournal(context).owed().empty()) {
+        std::cout << "nothing to heal: a lab and its faults end with its campaign\n";
+        return 0;
+    }
+    const Pipe lifeline = make_pipe();
+    enter_sandbox(lifeline.read.get());
+    for (const std::string& failure : run_owed_heals(context)) {
+        log::warning("in an empty lab, could not heal {}", failure);
+    }
+    std::cout << "a lab's other faults end with its campaign\n";
+    return 0;
+}
+
 int heal_cluster(const RunOptions& options) {
-    const Registry registry = built_in_registry();
+    const Registry registry = registry_for(options.file, options.overrides);
     NullEventSink silence;
     const Setup setup(registry, options.file, options.overrides, silence);
     if (setup.context.topology.lab) {
-        std::cout << "nothing to heal: a lab and its faults end with its campaign\n";
-        return 0;
+        return heal_after_lab(setup.context);
     }
     try {
         setup.cluster->connect({});
@@ -21,10 +60,10 @@ int heal_cluster(const RunOptions& options) {
     } catch (const std::runtime_error& error) {
         log::warning("{}; healing the others", error.what());
     }
-    const Healing healing = setup.cluster->heal_all();
-    for (const std::string& fault : healing.healed) {
-        std::cout << printable("healed " + fault) << '\n';
-    }
+    // The agents first, since a command may need the network back.
+    Healing healing = setup.cluster->heal_all();
+    std::ranges::for_each(healing.healed, tell_healed);
+    std::ranges::copy(run_owed_heals(setup.context), std::back_inserter(healing.remaining));
     for (const std::string& fault : healing.remaining) {
         log::error("could not heal {}", fault);
     }

@@ -9,12 +9,13 @@ namespace {
 
 struct ListArguments {
     std::string kind;
+    fs::path file;
     bool json = false;
     bool markdown = false;
 };
 
 int list(const ListArguments& given) {
-    std::vector<ReferenceSection> sections = reference_sections(built_in_registry());
+    std::vector<ReferenceSection> sections = reference_sections(registry_for(given.file, {}));
     if (!given.kind.empty()) {
         if (find_named(sections, given.kind) == nullptr) {
             throw InputError(unknown_name("kind", given.kind, names_of(sections)));
@@ -40,6 +41,7 @@ Subcommand list_command(CLI::App& app) {
     CLI::App* const parser = app.add_subcommand("list", "Look up components and keys");
     parser->add_option("KIND", given->kind,
                        "systems, actions, providers, policies, validators, checkers, tools or keys");
+    parser->add_option("--config", given->file, "Also list what this file's plugins add")->type_name("FILE");
     parser->add_flag("--markdown", given->markdown, "Print the reference page")
         ->excludes(parser->add_flag("--json", given->json, "Print JSON"));
     return {parser, [given] { return list(*given); }};

@@ -22,7 +22,8 @@ int conduct_until_signal(RunRequest request, const RunOptions& options) {
     const Interruption interruption;
     request.overrides.insert(request.overrides.end(), options.overrides.begin(), options.overrides.end());
     request.out = options.out;
-    return interruption.exit_status(conduct(built_in_registry(), request, {.abort = interruption.token()}));
+    return interruption.exit_status(
+        conduct(registry_for(request.file, request.overrides), request, {.abort = interruption.token()}));
 }
 
 }  // namespace failover

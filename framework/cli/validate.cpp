@@ -16,7 +16,7 @@ public:
 };
 
 int validate(const RunOptions& options) {
-    const Registry registry = built_in_registry();
+    const Registry registry = registry_for(options.file, options.overrides);
     WarningSink warnings;
     const Setup setup(registry, options.file, options.overrides, warnings);
     setup.validate();

@@ -10,7 +10,8 @@ Subcommand worker_command(CLI::App& app) {
     CLI::App* const parser = app.add_subcommand("worker")->group("");
     parser->add_option("JOB", *job)->required();
     return {parser, [job] {
-                work(built_in_registry(), decode_job(*job));
+                const Job given = decode_job(*job);
+                work(registry_for(given.file, given.overrides), given);
                 return 0;
             }};
 }

@@ -15,6 +15,9 @@ add_custom_target(all_programs)
 add_custom_target(all_benchmarks)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/failover)
 
+# These need every folder's targets.
+cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/plugins.cmake)
+
 # Adds every folder at or below the given roots that has a CMakeLists.txt.
 function(failover_add_folders)
   foreach(root IN LISTS ARGN)
@@ -65,6 +68,8 @@ function(failover_library name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include/failover/${name} SYMBOLIC)
   if(arg_PUBLIC_HEADERS)
     install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/failover/${name} FILES_MATCHING PATTERN *.hpp)
+    file(GLOB headers CONFIGURE_DEPENDS *.hpp)
+    set_property(GLOBAL APPEND PROPERTY FAILOVER_PUBLIC_HEADERS ${headers})
   endif()
 endfunction()
 

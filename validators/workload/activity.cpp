@@ -7,7 +7,8 @@
 namespace failover::workload {
 
 std::string kind_of(const Call& call) {
-    return std::string(to_string(call.function == Function::remove ? Function::write : call.function));
+    const bool changes = call.function != Function::read && call.function != Function::next;
+    return std::string(to_string(changes ? Function::write : call.function));
 }
 
 void MomentCounter::add(Time moment) {

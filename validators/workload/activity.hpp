@@ -8,7 +8,7 @@
 
 namespace failover::workload {
 
-// What outages and evidence are counted for: "read", "write" (deletes too) or "next".
+// What outages and evidence are counted for: "read", "write" (any change) or "next".
 std::string kind_of(const Call& call);
 
 // Counts moments in slots of 10 ms, which widen when there would be too many.

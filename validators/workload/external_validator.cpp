@@ -59,7 +59,7 @@ public:
             const Strings keys = scheme_->unsettled_keys();
             judgement = audit(options_.final_read_timeout, stop);
             if (!failed_) {
-                discard_all(*system_.client(context_, ""), keys, stop);
+                discard(*system_.client(context_, ""), keys, stop);
             }
         }
         if (auto unheard = alarm()) {
@@ -130,12 +130,18 @@ private:
         }
         const Strings garbage = scheme_->take_garbage();
         if (judgement.findings.empty()) {
-            discard_all(*authority, garbage, stop);
+            discard(*authority, garbage, stop);
         } else {
             failed_ = true;
         }
         judgement.figures = {{"external_data", judgement.figures}};
         return judgement;
+    }
+
+    void discard(Client& client, const Strings& keys, const std::stop_token& stop) const {
+        if (contains(options_.operations, "delete")) {
+            discard_all(client, keys, stop);
+        }
     }
 
     void raise_alarm(Finding finding) {

@@ -8,7 +8,9 @@ namespace {
 class KeyScheme final : public Scheme {
 public:
     KeyScheme(Options options, std::string prefix)
-        : options_(std::move(options)), prefix_(std::move(prefix)), registers_(prefix_ + "r") {}
+        : options_(std::move(options)),
+          prefix_(std::move(prefix)),
+          registers_(prefix_ + "r", options_.operations) {}
 
     std::optional<Call> plan(Role role) override {
         if (options_.strict && random_.below(4) == 0) {
@@ -51,6 +53,9 @@ public:
             judgement.findings.push_back(finding_of(
                 *broken.plainest, counted(broken.count, "register") + " not linearizable", faults));
         }
+        if (!registers_.undecided().empty()) {
+            judgement.findings.push_back({Verdict::inconclusive, "undecided", registers_.undecided()});
+        }
         return judgement;
     }
 
@@ -74,7 +79,7 @@ private:
     bool is_in_ledger(const Call& call) const { return !registers_.owns(call) && call.key != filler_key(); }
 
     Call plan_change() {
-        if (!deletable_.empty() && random_.below(10) == 0) {
+        if (contains(options_.operations, "delete") && !deletable_.empty() && random_.below(10) == 0) {
             std::swap(deletable_[random_.below(deletable_.size())], deletable_.back());
             Call call{.function = Function::remove, .key = deletable_.back()};
             deletable_.pop_back();

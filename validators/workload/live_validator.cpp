@@ -31,9 +31,10 @@ public:
         prune_histories(folder, options_.history_bytes);
         history_path_ = folder / fmt::format("{}.jsonl", task);
         writer_.emplace(history_path_, largest_history);
-        scheme_ = options_.monotonic
-                      ? make_sequence_scheme()
-                      : make_key_scheme(options_, fmt::format("failover/{}/{}/", context_.run_id, task));
+        const std::string prefix = fmt::format("failover/{}/{}/", context_.run_id, task);
+        scheme_ = options_.monotonic ? make_sequence_scheme()
+                  : options_.sets    ? make_set_scheme(options_, prefix)
+                                     : make_key_scheme(options_, prefix);
         for (const std::string& node : options_.routes) {
             for (const Role role : {Role::writer, Role::reader}) {
                 clients_.push_back({system_.client(context_, node), node, role, next_process_++});
@@ -90,7 +91,7 @@ public:
         add_own_troubles(judgement, shortfalls);
         if (judgement.verdict() >= Verdict::fail || !timeline.recovered) {
             keep_history(history_path_);
-        } else {
+        } else if (contains(options_.operations, "delete")) {
             discard_all(*authority, scheme_->take_garbage(), stop);
         }
         return judgement;

@@ -80,6 +80,8 @@ Options Options::from(const Context& context, const System& system) {
     const Budget budget = Budget::from(settings);
     return {
         .monotonic = system.model == "monotonic",
+        .sets = system.model == "set",
+        .operations = system.operations,
         .promise = promise,
         .budget = budget,
         .judge_stale_reads = linearizable || settings.given("budget.stale.reads"),

@@ -8,6 +8,8 @@ namespace failover::workload {
 
 struct Options {
     bool monotonic = false;  // the system's client offers only `next`
+    bool sets = false;       // it offers `add`, and not `write`
+    Strings operations;      // as in System
     std::string promise;
     Budget budget;
     bool judge_stale_reads = false;

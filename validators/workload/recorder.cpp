@@ -46,8 +46,8 @@ void Recorder::end(Call& call, const Reply& reply) {
     if (!reply.node.empty()) {
         call.node = reply.node;
     }
-    if (call.ok() && call.function == Function::read && reply.value) {
-        call.value = *reply.value;
+    if (call.ok() && call.function == Function::read) {
+        call.value = scheme_.value_read(reply.value);
     } else if (call.ok() && call.function == Function::next) {
         call.value = number_in(reply.value.value_or(""));
         if (call.value.is_null()) {
@@ -65,7 +65,7 @@ void Recorder::settle(const FinalRead& final_read, std::int64_t process) {
         Call call{.process = process,
                   .completion = history::Completion::ok,
                   .key = key,
-                  .value = value ? Json(*value) : Json(),
+                  .value = scheme_.value_read(value),
                   .final = true};
         record_invocation(call);
         record_completion(call);

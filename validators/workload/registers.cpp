@@ -10,8 +10,7 @@ Call Registers::plan(Role role, Random& random) {
     }
     Call call{.function = Function::read, .key = key};
     if (role == Role::writer) {
-        call.function = Function::write;
-        call.value = "r" + std::to_string(values_made_++);
+        plan_change(call, random);
     }
     if (++in_use_[key].planned == calls_per_key) {
         key.clear();
@@ -19,23 +18,42 @@ Call Registers::plan(Role role, Random& random) {
     return call;
 }
 
+void Registers::plan_change(Call& call, Random& random) {
+    call.function = Function::write;
+    call.value = "r" + std::to_string(values_made_++);
+    const Json& last_seen = in_use_[call.key].last_seen;
+    if (contains(operations_, "cas") && last_seen.is_string() && random.below(3) == 0) {
+        call.function = Function::cas;
+        call.value = Json::array({last_seen, call.value});
+    } else if (contains(operations_, "append") && random.below(3) == 0) {
+        call.function = Function::append;
+    }
+}
+
 void Registers::ended(const Call& call) {
     const auto found = in_use_.find(call.key.get<std::string>());
     std::vector<Call>& calls = found->second.ended;
     calls.push_back(call);
+    if (call.ok() && call.function != Function::append) {
+        found->second.last_seen = call.function == Function::cas ? call.value[1] : call.value;
+    }
     if (calls.size() == calls_per_key) {
-        judge(std::move(calls));
+        if (!judge(calls, 20ms).empty()) {
+            postponed_.push_back(std::move(calls));
+        }
         in_use_.erase(found);
     }
 }
 
-// No value is written twice, so the zone test decides and no limit can be reached.
-void Registers::judge(std::vector<Call> calls) {
-    auto result =
-        history::check(history::History::of(history::Model::linearizable_register, std::move(calls)));
+// Returns the limit that was reached, if any. No value is written twice, so without cas and append the zone
+// test decides, and needs none.
+std::string Registers::judge(const std::vector<Call>& calls, Duration limit) {
+    auto result = history::check(history::History::of(history::Model::linearizable_register, calls),
+                                 {.time_limit = limit});
     if (result.violation) {
         violations_.add(1, std::move(*result.violation));
     }
+    return result.undecided;
 }
 
 Strings Registers::keys_in_use() const {
@@ -56,7 +74,12 @@ Strings Registers::all_keys() const {
 
 history::Count Registers::close() {
     for (auto& [key, one] : std::exchange(in_use_, {})) {
-        judge(std::move(one.ended));
+        postponed_.push_back(std::move(one.ended));
+    }
+    const Instant deadline = Clock::now() + 1min;
+    for (const std::vector<Call>& calls : std::exchange(postponed_, {})) {
+        const std::string limit = judge(calls, between(Clock::now(), deadline));
+        undecided_ = limit.empty() ? undecided_ : limit;
     }
     return std::exchange(violations_, {});
 }

@@ -10,7 +10,9 @@ namespace failover::workload {
 
 class Registers {
 public:
-    explicit Registers(std::string prefix) : prefix_(std::move(prefix)) {}
+    // `operations` as in System.
+    Registers(std::string prefix, Strings operations)
+        : prefix_(std::move(prefix)), operations_(std::move(operations)) {}
 
     Call plan(Role role, Random& random);
     bool owns(const Call& call) const { return call.key.get_ref<const std::string&>().starts_with(prefix_); }
@@ -21,6 +23,8 @@ public:
     Strings all_keys() const;
     // Judges those still in use. Counts the registers that were not linearizable.
     history::Count close();
+    // After close(): why some could not be judged, or empty.
+    const std::string& undecided() const { return undecided_; }
 
 private:
     static constexpr std::size_t calls_per_key = 200;
@@ -28,11 +32,16 @@ private:
     struct Register {
         std::size_t planned = 0;
         std::vector<Call> ended;
+        Json last_seen;  // what a cas expects
     };
 
-    void judge(std::vector<Call> calls);
+    void plan_change(Call& call, Random& random);
+    std::string judge(const std::vector<Call>& calls, Duration limit);
 
     std::string prefix_;
+    Strings operations_;
+    std::vector<std::vector<Call>> postponed_;  // too hard to judge while the clients wait
+    std::string undecided_;
     std::array<std::string, 2> current_;
     std::map<std::string, Register> in_use_;  // the current ones, and older ones with a call still open
     std::int64_t keys_made_ = 0;

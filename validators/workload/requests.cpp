@@ -20,6 +20,12 @@ Reply perform(Client& client, const history::Call& call) {
             return client.write(call.key, call.value);
         case history::Function::remove:
             return client.remove(call.key);
+        case history::Function::cas:
+            return client.cas(call.key, call.value[0], call.value[1]);
+        case history::Function::append:
+            return client.append(call.key, call.value);
+        case history::Function::add:
+            return client.add(call.key, call.value);
         case history::Function::next:
             return client.next();
         default:

@@ -21,6 +21,10 @@ public:
 
     // A client's next function, key and value, or nothing if it has nothing to do yet.
     virtual std::optional<Call> plan(Role role) = 0;
+    // What the history is to show for a read's reply.
+    virtual Json value_read(const std::optional<std::string>& reply) const {
+        return reply ? Json(*reply) : Json();
+    }
     // Each planned call is given to both, in real-time order.
     virtual void began(const Call& call) = 0;
     virtual void ended(const Call& call) = 0;
@@ -38,6 +42,8 @@ public:
 std::unique_ptr<Scheme> make_key_scheme(const Options& options, std::string prefix);
 // Keys written once, some of which are kept for the whole campaign and read again and again.
 std::unique_ptr<Scheme> make_archive_scheme(const Options& options, std::string prefix);
+// Elements added once each to small sets. It is judged only once.
+std::unique_ptr<Scheme> make_set_scheme(const Options& options, std::string prefix);
 // Calls of `next`.
 std::unique_ptr<Scheme> make_sequence_scheme();
 

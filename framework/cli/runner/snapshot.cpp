@@ -1,6 +1,10 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
+#include <failover/core/plugin.hpp>
+#include <failover/core/script.hpp>
+#include <failover/core/script_files.hpp>
+#include <failover/runner/script_needs.hpp>
 #include <failover/runner/snapshot.hpp>
 
 namespace failover {
@@ -8,13 +12,24 @@ namespace {
 
 constexpr std::uintmax_t largest_copied_file = std::uintmax_t{64} << 20;
 
+// A replay has an output directory of its own, and tells nobody. A webhook's URL is a secret besides.
+bool is_for_this_run_only(const std::string& key) {
+    return key == "deadline" ||
+           contains(Strings{"alert.", "store.", "collect.", "output."}, key.substr(0, key.find('.') + 1));
+}
+
+bool lies_in(const fs::path& file, const fs::path& folder) {
+    return *file.lexically_relative(folder).begin() != "..";
+}
+
 class ConfigSaver {
 public:
     ConfigSaver(const Config& config, const Declarations& declarations, fs::path run_dir)
         : config_(config),
           declarations_(declarations),
           settings_(config.settings(declarations)),
-          run_dir_(std::move(run_dir)) {
+          run_dir_(std::move(run_dir)),
+          script_dir_(script_directory(config, settings_)) {
         for (const std::string& key : settings_.given_under("")) {
             if (find_setting(declarations, key)->type == SettingType::secret_path) {
                 secrets_.push_back(fs::weakly_canonical(settings_.path(key)));
@@ -30,9 +45,11 @@ public:
 
     Element document() {
         Element root{"configuration"};
+        if (const auto files = script_needs(config_, declarations_)) {
+            root.children.push_back({"property", {{"name", "script.dir"}, {"value", copy_scripts(*files)}}});
+        }
         for (const auto& [name, value] : config_.properties()) {
-            // A replay has an output directory of its own.
-            if (name != "output.dir") {
+            if (!is_for_this_run_only(name) && name != "script.dir") {
                 root.children.push_back({"property", {{"name", name}, {"value", saved_value(name, value)}}});
             }
         }
@@ -49,17 +66,41 @@ private:
                read_file(file, largest_copied_file).find("PRIVATE KEY-----") == std::string::npos;
     }
 
+    // The copies lie to script.dir and to each other as the originals do. Returns the saved script.dir.
+    std::string copy_scripts(const std::vector<fs::path>& files) {
+        fs::path root = script_dir_;
+        while (!std::ranges::all_of(files, [&](const fs::path& file) { return lies_in(file, root); })) {
+            root = root.parent_path();
+        }
+        const auto place = [&](const fs::path& path) {
+            return ("files/scripts" / path.lexically_relative(root)).lexically_normal();
+        };
+        for (const fs::path& file : files) {
+            if (may_copy(file)) {
+                script_copies_[fs::canonical(file)] = copy_to(file, place(file));
+            }
+        }
+        fs::create_directories(run_dir_ / place(script_dir_));
+        return "${conf.dir}/" + escape_expansion(place(script_dir_).string());
+    }
+
+    std::string copy_to(const fs::path& file, const fs::path& copy) const {
+        fs::create_directories((run_dir_ / copy).parent_path());
+        fs::copy_file(file, run_dir_ / copy, fs::copy_options::skip_existing);
+        return "${conf.dir}/" + escape_expansion(copy.string());
+    }
+
     // How the saved configuration refers to `file`. Files from one folder stay together, so that a script
     // still finds a neighbour that is named too.
     std::string reference_to(const fs::path& file) {
         if (!may_copy(file)) {
             return escape_expansion(file.string());
         }
+        if (const auto copy = script_copies_.find(fs::canonical(file)); copy != script_copies_.end()) {
+            return copy->second;
+        }
         const auto folder = folders_.emplace(file.parent_path(), folders_.size() + 1).first;
-        const fs::path copy = fs::path("files") / std::to_string(folder->second) / file.filename();
-        fs::create_directories((run_dir_ / copy).parent_path());
-        fs::copy_file(file, run_dir_ / copy, fs::copy_options::skip_existing);
-        return "${conf.dir}/" + escape_expansion(copy.string());
+        return copy_to(file, fs::path("files") / std::to_string(folder->second) / file.filename());
     }
 
     // `text` with each `${conf.dir}/name` pointing at a copy, or else at the original.
@@ -82,6 +123,16 @@ private:
 
     std::string saved_value(const std::string& name, const GivenValue& value) {
         const Setting* const setting = find_setting(declarations_, name);
+        if (name == "plugins") {
+            Strings copies;
+            for (const fs::path& file : plugin_files(config_)) {
+                copies.push_back(reference_to(file));
+            }
+            return join(copies, ",");
+        }
+        if (setting != nullptr && setting->type == SettingType::command) {
+            return portable_command(config_, value.text, value.origin, script_dir_);
+        }
         const bool names_file =
             setting != nullptr && settings_.given(name) &&
             (setting->type == SettingType::path || setting->type == SettingType::secret_path);
@@ -104,7 +155,9 @@ private:
     Element saved_element(const Element& element) {
         Element saved{element.name, {}, relocated(element.text, element.origin)};
         for (const auto& [name, text] : element.attributes) {
-            saved.attributes[name] = saved_attribute(name, text, element.origin);
+            saved.attributes[name] = is_command_attribute(element, name)
+                                         ? portable_command(config_, text, element.origin, script_dir_)
+                                         : saved_attribute(name, text, element.origin);
         }
         for (const Element& child : element.children) {
             saved.children.push_back(saved_element(child));
@@ -116,7 +169,9 @@ private:
     const Declarations& declarations_;
     Settings settings_;
     fs::path run_dir_;
+    fs::path script_dir_;
     std::vector<fs::path> secrets_;
+    std::map<fs::path, std::string> script_copies_;
     std::map<fs::path, std::size_t> folders_;
 };
 

@@ -1,0 +1,46 @@
+#include "scripted.hpp"
+
+namespace failover {
+namespace {
+
+class Plugin : public Scripted {
+protected:
+    void SetUp() override { fs::copy_file(EVERY_KIND_PLUGIN, workspace / "my plugin.so"); }
+
+    const std::string all_kinds =
+        property("plugins", "my plugin.so") + property("action.provider", "Waves") +
+        property("policy", "LastOffer") + property("cluster.checker", "SecondLeads") +
+        property("data.validator", "Grumbler") + property("external.tool", "TaskCounter");
+};
+
+TEST_F(Plugin, AddsEveryKindOfComponentAndTravelsWithTheRun) {
+    const FinishedRun first = run(all_kinds + property("grumble", "too cold"));
+    ASSERT_EQ(first.status, 1) << first;
+    EXPECT_THAT(first.out, HasSubstr("too cold after waving at n2 (leader)"));
+    EXPECT_EQ(first.result()["counted"], 1);
+    EXPECT_THAT(run_failover({"list", "actions", "--config", workspace / "Failover.xml"}).out,
+                HasSubstr("Wave"));
+
+    fs::remove(workspace / "my plugin.so");
+    const FinishedRun replay = workspace.run({"replay", first.dir});
+    EXPECT_EQ(replay.status, 1) << replay;
+    EXPECT_EQ(replay.result()["kind"], "grumble");
+}
+
+TEST_F(Plugin, ThatDoesNotFitIsRefusedByName) {
+    expect_ending(all_kinds, 3, "Grumbler needs a grumble");
+    expect_ending(property("plugins", "gone.so"), 3, "gone.so");
+    expect_ending(property("plugins", "Failover.xml"), 3, "Failover.xml: it is not a plugin");
+    fs::copy_file(EVERY_KIND_PLUGIN, workspace / "twin.so");
+    expect_ending(property("plugins", "my plugin.so,twin.so"), 3,
+                  "twin.so: action type 'Wave' is registered twice");
+
+    std::string bytes = read_file(EVERY_KIND_PLUGIN);
+    const std::string own = "for failover " FAILOVER_VERSION;
+    bytes.replace(bytes.find(own), own.size(), "for failover 9" + std::string(FAILOVER_VERSION).substr(1));
+    write_file(workspace / "other.so", bytes);
+    expect_ending(property("plugins", "other.so"), 3, "other.so: it was built for failover 9.");
+}
+
+}  // namespace
+}  // namespace failover

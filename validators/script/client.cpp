@@ -1,0 +1,229 @@
+#include <fmt/core.h>
+
+#include <failover/script/client.hpp>
+
+namespace failover {
+namespace {
+
+// Null unless `line` is a JSON object.
+Json object_in(const std::string& line) {
+    try {
+        Json value = parse_json(line, "the line");
+        return value.is_object() ? value : Json();
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
+System system_in(const std::string& line, const ScriptProcess& process) {
+    // What each model needs, and what it can use besides.
+    static const std::map<std::string, std::pair<Strings, Strings>> models{
+        {"register", {{"read", "write"}, {"delete", "cas", "append"}}},
+        {"set", {{"add", "read"}, {"delete"}}},
+        {"monotonic", {{"next"}, {}}}};
+    Json greeting = object_in(line);
+    if (!greeting["model"].is_string() || !models.contains(greeting["model"])) {
+        process.reject(line,
+                       R"(a first line such as {"model": "register"}, with register, set or monotonic)");
+    }
+    for (const auto& [name, value] : greeting.items()) {
+        if (!contains(Strings{"model", "operations", "promise"}, name)) {
+            process.reject(line, "only model, operations and promise");
+        }
+    }
+    System system{.model = greeting["model"], .operations = {}};
+    const Json promise = greeting.value("promise", Json(system.promise));
+    if (promise != "linearizable" && promise != "durable") {
+        process.reject(line, "the promise linearizable or durable");
+    }
+    system.promise = promise;
+    const auto& [needed, optional] = models.at(system.model);
+    const Json operations = greeting.value("operations", Json(needed));
+    std::ranges::copy_if(optional, std::back_inserter(system.operations),
+                         [&](const std::string& name) { return contains(operations, name); });
+    const auto offered = [&](const std::string& name) { return contains(operations, name); };
+    if (!std::ranges::all_of(needed, offered) ||
+        operations.size() != needed.size() + system.operations.size()) {
+        process.reject(line, fmt::format("a list of operations with {}{}", join(needed, " and "),
+                                         optional.empty() ? "" : ", and any of " + join(optional)));
+    }
+    return system;
+}
+
+}  // namespace
+
+ScriptClient::ScriptClient(const Context& context, Script script, const std::string& node, Trouble& trouble)
+    : context_(context), script_(std::move(script)), trouble_(trouble), censor_(context.config) {
+    const ClientOptions options = ClientOptions::from(context.settings);
+    script_.environment.insert({{"FAILOVER_NODE", node},
+                                {"FAILOVER_ADDRESS", node.empty() ? "" : context.topology.node(node).address},
+                                {"FAILOVER_USER", options.user},
+                                {"FAILOVER_PASSWORD", options.password},
+                                {"FAILOVER_TLS", options.tls ? "true" : ""},
+                                {"FAILOVER_TLS_CA", options.ca},
+                                {"FAILOVER_TLS_CERT", options.cert},
+                                {"FAILOVER_TLS_KEY", options.key}});
+    launch();
+    try {
+        await_greeting();
+    } catch (const ScriptError& error) {
+        trouble_.note(error.what());
+    }
+}
+
+void ScriptClient::launch() {
+    greeting_.reset();
+    process_.emplace(context_, script_, ScriptProcess::Manner{.listens = true, .answers = true});
+}
+
+void ScriptClient::await_greeting() {
+    if (!greeting_) {
+        const Duration timeout = context_.settings.duration("script.timeout");
+        const std::optional<std::string> line = process_->read_line(Clock::now() + timeout, trouble_.token());
+        if (!line) {
+            throw ScriptError(process_->describe("print and flush its first line", timeout));
+        }
+        greeting_ = system_in(*line, *process_);
+    }
+}
+
+Reply ScriptClient::ask(Json request) {
+    request["id"] = ++requests_;
+    try {
+        if (trouble_.message().empty()) {
+            return exchange(request);
+        }
+    } catch (const ScriptError& error) {
+        trouble_.note(error.what());
+    }
+    throw ScriptError(trouble_.message());
+}
+
+// The program is to give up at client.timeout. It gets as long again to say so, and is then replaced.
+Reply ScriptClient::exchange(const Json& request) {
+    const Duration allowed = 2 * context_.settings.duration("client.timeout");
+    await_greeting();
+    process_->renew_allowance();
+    process_->send(to_text(request));
+    if (const std::optional<std::string> line = process_->read_line(Clock::now() + allowed)) {
+        return reply_in(*line, request);
+    }
+    if (process_->wait(Clock::now())) {
+        throw ScriptError(process_->describe("answer", allowed));
+    }
+    launch();
+    return {.error = fmt::format("script.validator did not answer in {}", format_duration(allowed))};
+}
+
+Reply ScriptClient::reply_in(const std::string& line, const Json& request) const {
+    static const std::map<std::string, Outcome> outcomes{
+        {"ok", Outcome::ok}, {"fail", Outcome::fail}, {"info", Outcome::info}};
+    constexpr std::size_t longest_error = 200;
+    Json answer = object_in(line);
+    if (answer["id"] != request["id"] || !answer["type"].is_string() || !outcomes.contains(answer["type"])) {
+        process_->reject(line,
+                         fmt::format(R"({{"id": {}, "type": "ok"}}, or the type fail or info)", requests_));
+    }
+    Reply reply{.outcome = outcomes.at(answer["type"])};
+    if (const Json& node = answer["node"]; !node.is_null()) {
+        if (!node.is_string() || find_named(context_.topology.nodes, node.get<std::string>()) == nullptr) {
+            process_->reject(line, "a node's name in \"node\"");
+        }
+        reply.node = node;
+    }
+    if (reply.outcome == Outcome::ok) {
+        reply.value = value_in(line, answer, request);
+    } else {
+        const Json error = answer.value("error", Json("no reason given"));
+        reply.error =
+            printable(censor_.censored(error.is_string() ? error.get<std::string>() : to_text(error)))
+                .substr(0, longest_error);
+    }
+    return reply;
+}
+
+// A value that is left out is not taken for "absent", which would be reported as lost data.
+std::optional<std::string> ScriptClient::value_in(const std::string& line, const Json& answer,
+                                                  const Json& request) const {
+    const Json value = answer.value("value", Json(false));
+    if (request["f"] == "next") {
+        if (!value.is_number_integer()) {
+            process_->reject(line, "a whole number in \"value\"");
+        }
+        return to_text(value);
+    }
+    if (request["f"] != "read" || value.is_null()) {
+        return std::nullopt;
+    }
+    if (greeting_->model == "register") {
+        if (!value.is_string()) {
+            process_->reject(line, "a string in \"value\", or null for an absent key");
+        }
+        return value.get<std::string>();
+    }
+    if (!value.is_array() || !std::ranges::all_of(value, &Json::is_string)) {
+        process_->reject(line, "an array of strings in \"value\"");
+    }
+    Strings elements = value;
+    for (std::string& element : elements) {
+        // No element that was added needs quoting, so this only keeps a foreign one from passing for others.
+        element = is_plain_name(element) ? element : shell_quote(element + "?");
+    }
+    return join(elements, ",");
+}
+
+Reply ScriptClient::write(const std::string& key, const std::string& value) {
+    return ask({{"f", "write"}, {"key", key}, {"value", value}});
+}
+
+Reply ScriptClient::read(const std::string& key) {
+    return ask({{"f", "read"}, {"key", key}});
+}
+
+Reply ScriptClient::remove(const std::string& key) {
+    return ask({{"f", "delete"}, {"key", key}});
+}
+
+Reply ScriptClient::cas(const std::string& key, const std::string& expected, const std::string& value) {
+    return ask({{"f", "cas"}, {"key", key}, {"value", Json::array({expected, value})}});
+}
+
+Reply ScriptClient::append(const std::string& key, const std::string& suffix) {
+    return ask({{"f", "append"}, {"key", key}, {"value", suffix}});
+}
+
+Reply ScriptClient::add(const std::string& key, const std::string& element) {
+    return ask({{"f", "add"}, {"key", key}, {"value", element}});
+}
+
+Reply ScriptClient::next() {
+    return ask({{"f", "next"}});
+}
+
+Snapshot ScriptClient::read_back(const Strings& keys) {
+    std::map<std::string, std::string> values;
+    try {
+        for (const std::string& key : keys) {
+            const Reply reply = ask({{"f", "read"}, {"key", key}, {"final", true}});
+            if (reply.outcome != Outcome::ok) {
+                return {.error = reply.error};
+            }
+            if (reply.value) {
+                values[key] = *reply.value;
+            }
+        }
+    } catch (const ScriptError& error) {
+        return {.error = error.what()};
+    }
+    return {.values = std::move(values)};
+}
+
+void ScriptClient::discard(const Strings& keys) {
+    try {
+        Client::discard(keys);
+    } catch (const ScriptError& error) {
+        trouble_.note(error.what());
+    }
+}
+
+}  // namespace failover

@@ -1,0 +1,49 @@
+// A Client that is a user's program, spoken to in JSON lines. docs/extending.md gives the protocol.
+#pragma once
+
+#include <failover/core/registry.hpp>
+#include <failover/core/script_process.hpp>
+#include <failover/script/trouble.hpp>
+
+namespace failover {
+
+// Belongs to one thread. A program that breaks the protocol or exits is noted in `trouble`, and from then on
+// every operation throws ScriptError.
+class ScriptClient final : public Client {
+public:
+    // `context` and `trouble` must outlive it. Waits for the program to start, so that this is no outage.
+    ScriptClient(const Context& context, Script script, const std::string& node, Trouble& trouble);
+
+    // What the program says of itself in its first line, with the defaults filled in. Nothing after trouble.
+    const std::optional<System>& greeting() const { return greeting_; }
+
+    Reply write(const std::string& key, const std::string& value) override;
+    Reply read(const std::string& key) override;
+    Reply remove(const std::string& key) override;
+    Reply cas(const std::string& key, const std::string& expected, const std::string& value) override;
+    Reply append(const std::string& key, const std::string& suffix) override;
+    Reply add(const std::string& key, const std::string& element) override;
+    Reply next() override;
+    // These two never throw.
+    Snapshot read_back(const Strings& keys) override;
+    void discard(const Strings& keys) override;
+
+private:
+    void launch();
+    void await_greeting();
+    Reply ask(Json request);
+    Reply exchange(const Json& request);
+    Reply reply_in(const std::string& line, const Json& request) const;
+    std::optional<std::string> value_in(const std::string& line, const Json& answer,
+                                        const Json& request) const;
+
+    const Context& context_;
+    Script script_;
+    Trouble& trouble_;
+    Censor censor_;
+    std::optional<ScriptProcess> process_;
+    std::optional<System> greeting_;  // of this process
+    std::int64_t requests_ = 0;
+};
+
+}  // namespace failover

@@ -1,0 +1,11 @@
+#include <failover/script/script.hpp>
+
+namespace failover {
+
+void register_scripts(Registry& registry) {
+    registry.checkers.add(script_cluster_checker());
+    registry.validators.add(script_data_validator());
+    registry.tools.add(script_external_tool());
+}
+
+}  // namespace failover

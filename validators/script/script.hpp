@@ -1,0 +1,15 @@
+// Any system, through the user's own programs.
+#pragma once
+
+#include <failover/core/registry.hpp>
+
+namespace failover {
+
+void register_scripts(Registry& registry);
+
+// One file each.
+Component<ClusterChecker> script_cluster_checker();
+Component<DataValidator> script_data_validator();
+Component<ExternalTool> script_external_tool();
+
+}  // namespace failover
