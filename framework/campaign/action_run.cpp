@@ -233,7 +233,7 @@ private:
 }  // namespace
 
 TaskResult run_actions(const Stage& stage, const Task& task) {
-    TaskBoard board(stage.context, task, vital_services(stage));
+    TaskBoard board(stage.context, stage.observer, task, vital_services(stage));
     const Instant began = Clock::now();
     TaskResult result{map_in_parallel(task.actions, [&](const PlannedAction& plan) {
         return ActionRun(stage, board, task.timestamp, began, plan).run();

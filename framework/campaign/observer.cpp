@@ -4,7 +4,23 @@ namespace failover {
 namespace {
 
 constexpr Duration time_between_looks = 100ms;
-constexpr std::size_t leader_changes_kept = 1000;
+constexpr std::size_t changes_kept = 1000;
+
+std::string state_of_cluster(const Members& members) {
+    std::map<std::string, std::map<std::string, int>> counts;
+    for (const Member& member : members) {
+        ++counts[member.service][!member.up ? "down" : member.roles.empty() ? "up" : join(member.roles, "+")];
+    }
+    Strings services;
+    for (const auto& [service, roles] : counts) {
+        Strings parts;
+        for (const auto& [role, count] : roles) {
+            parts.push_back(std::to_string(count) + " " + role);
+        }
+        services.push_back(service + ": " + join(parts));
+    }
+    return join(services, "; ");
+}
 
 }  // namespace
 
@@ -30,6 +46,17 @@ std::optional<Duration> Observer::new_leader_after(Instant from) const {
     const std::scoped_lock lock(mutex_);
     const auto change = std::ranges::lower_bound(leader_changes_, from);
     return change == leader_changes_.end() ? std::nullopt : std::optional(between(from, *change));
+}
+
+Strings Observer::states_since(Instant from) const {
+    const std::scoped_lock lock(mutex_);
+    Strings states;
+    for (const auto& [entered, state] : states_) {
+        if (entered >= from && !contains(states, state)) {
+            states.push_back(state);
+        }
+    }
+    return states;
 }
 
 void Observer::watch(const std::stop_token& stop) {
@@ -61,11 +88,15 @@ void Observer::record(Members members) {
             }
         }
     }
-    while (leader_changes_.size() > leader_changes_kept) {
+    while (leader_changes_.size() > changes_kept) {
         leader_changes_.pop_front();
     }
     if (members != members_) {
         members_ = std::move(members);
+        states_.emplace_back(Clock::now(), state_of_cluster(members_));
+        if (states_.size() > changes_kept) {
+            states_.pop_front();
+        }
         events_.emit("members", {{"members", members_}});
     }
     ++looks_done_;

@@ -22,6 +22,8 @@ public:
     Members fresh(Duration timeout, const std::stop_token& stop);
     // How long after `from` a service was first seen with another leader than it had before.
     std::optional<Duration> new_leader_after(Instant from) const;
+    // Each state that the cluster has entered since `from`, without node names: "db: 1 down, 2 follower".
+    Strings states_since(Instant from) const;
 
 private:
     void watch(const std::stop_token& stop);
@@ -35,8 +37,9 @@ private:
     std::uint64_t looks_begun_ = 0;
     std::uint64_t looks_done_ = 0;
     std::uint64_t looks_wanted_ = 0;
-    std::map<std::string, std::string> leaders_;  // by service
-    std::deque<Instant> leader_changes_;          // the most recent ones
+    std::map<std::string, std::string> leaders_;          // by service
+    std::deque<Instant> leader_changes_;                  // the most recent ones
+    std::deque<std::pair<Instant, std::string>> states_;  // likewise
     std::jthread thread_;
 };
 

@@ -5,6 +5,7 @@
 #include <failover/campaign/plan_check.hpp>
 #include <failover/campaign/safety.hpp>
 #include <failover/campaign/selector.hpp>
+#include <failover/core/moment.hpp>
 
 namespace failover {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 constexpr std::size_t most_actions = 200;
 
 Strings if_given(const std::string& moment) {
-    return moment.empty() ? Strings() : Strings{moment};
+    return moment.empty() ? Strings() : Strings{at_the_latest(moment)};
 }
 
 // The moments, "ID" and "ID.end", that each moment of a task waits for.

@@ -55,6 +55,23 @@ Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResul
     return {.figures = {{"converge_ms", between(healed, converged).count()}}};
 }
 
+// For each proven fault, those that were in force when it began.
+Json overlaps_in(const TaskResult& result) {
+    Json overlaps = Json::object();
+    for (const ActionResult& action : result.actions) {
+        if (!action.applied.proven) {
+            continue;
+        }
+        Json& earlier = overlaps[action.plan.id] = Json::array();
+        for (const FaultPeriod& other : result.timeline.faults) {
+            if (other.began < action.period->began && other.ended > action.period->began) {
+                earlier.push_back(other.id);
+            }
+        }
+    }
+    return overlaps;
+}
+
 Judgement judge_actions(const Stage& stage, const TaskResult& result) {
     Judgement judgement;
     for (const ActionResult& action : result.actions) {
@@ -66,6 +83,8 @@ Judgement judge_actions(const Stage& stage, const TaskResult& result) {
         if (const auto delay = stage.observer.new_leader_after(result.timeline.faults.front().began)) {
             judgement.figures["new_leader_ms"] = delay->count();
         }
+        judgement.figures["states"] = stage.observer.states_since(result.timeline.faults.front().began);
+        judgement.figures["overlaps"] = overlaps_in(result);
     }
     return judgement;
 }

@@ -1,14 +1,32 @@
+#include <set>
+
 #include <failover/campaign/task_board.hpp>
 #include <failover/core/registry.hpp>
 
 namespace failover {
+namespace {
 
-TaskBoard::TaskBoard(const Context& context, const Task& task, Strings vital)
-    : topology_(context.topology), vital_(std::move(vital)), limit_(context) {
+using Leaders = std::set<std::pair<std::string, std::string>>;
+
+Leaders leaders_among(const Members& members) {
+    Leaders leaders;
+    for (const Member& member : members) {
+        if (contains(member.roles, "leader")) {
+            leaders.emplace(member.service, member.node);
+        }
+    }
+    return leaders;
+}
+
+}  // namespace
+
+TaskBoard::TaskBoard(const Context& context, Observer& observer, const Task& task, Strings vital)
+    : topology_(context.topology), observer_(observer), vital_(std::move(vital)), limit_(context) {
     for (const PlannedAction& action : task.actions) {
         entries_[action.id] = {.until_end = action.until == "end",
                                .timed = action.until.empty(),
-                               .kills = context.registry.actions.at(action.type).kind != ActionClass::held};
+                               .kills = context.registry.actions.at(action.type).kind != ActionClass::held,
+                               .timeout = *action.timeout};
     }
 }
 
@@ -28,9 +46,51 @@ TaskBoard::Wait TaskBoard::state_of(const std::string& moment) const {
 }
 
 TaskBoard::Wait TaskBoard::await(const std::string& moment, Instant deadline, const std::stop_token& stop) {
+    if (const std::optional<Sighting> sighting = Sighting::parse(moment)) {
+        return await_sighting(*sighting, deadline, stop);
+    }
     std::unique_lock lock(mutex_);
     changed_.wait_until(lock, stop, deadline, [&] { return state_of(moment) != Wait::not_yet; });
     return state_of(moment);
+}
+
+TaskBoard::Wait TaskBoard::await_sighting(const Sighting& sighting, Instant deadline,
+                                          const std::stop_token& stop) {
+    constexpr Duration time_between_looks = 15ms;
+    const bool after_healing = sighting.kind == Sighting::Kind::rejoined;
+    const std::string end = sighting.id + ".end";
+    if (const Wait begun = await(after_healing ? end : sighting.id, deadline, stop);
+        begun != Wait::happened) {
+        return begun;
+    }
+    do {
+        const Members members = observer_.fresh(between(Clock::now(), deadline), stop);
+        const std::scoped_lock lock(mutex_);
+        const Entry& entry = entries_.at(sighting.id);
+        if (shows(sighting, members)) {
+            return Wait::happened;
+        }
+        // A node that stays away is for the health check to report, after the rest of the task.
+        if (entry.ended && (!after_healing || since(entry.ended_at) >= entry.timeout)) {
+            return state_of(end);
+        }
+    } while (Clock::now() < deadline && sleep_for(time_between_looks, stop));
+    return Wait::not_yet;
+}
+
+bool TaskBoard::shows(const Sighting& sighting, const Members& members) const {
+    const Entry& entry = entries_.at(sighting.id);
+    if (sighting.kind == Sighting::Kind::rejoined) {
+        const std::vector<Reach> down = in_force(&Entry::out_of_action);
+        return std::ranges::all_of(members, [&](const Member& member) {
+            const auto held_down = [&](const Reach& reach) { return contains(reach.nodes, member.node); };
+            return member.up || !contains(entry.nodes, member.node) || std::ranges::any_of(down, held_down);
+        });
+    }
+    const Leaders before = leaders_among(entry.found);
+    const Leaders now = leaders_among(members);
+    return sighting.kind == Sighting::Kind::election ? !std::ranges::includes(now, before)
+                                                     : !std::ranges::includes(before, now);
 }
 
 std::vector<Reach> TaskBoard::in_force(Reach Entry::* which) const {
@@ -77,6 +137,8 @@ std::string TaskBoard::admit(const PlannedAction& action, const Placement& place
     }
     entries_.at(action.id).reach = reach;
     entries_.at(action.id).out_of_action = out_of_action;
+    entries_.at(action.id).found = observer_.latest();
+    entries_.at(action.id).nodes = placement.nodes;
     scene_.chosen[action.id] = placement.nodes;
     for (std::size_t index = 0; index < std::min(action.recorded_nodes.size(), placement.nodes.size());
          ++index) {
@@ -95,6 +157,7 @@ void TaskBoard::took_effect(const std::string& id) {
 void TaskBoard::ended(const std::string& id, bool succeeded) {
     const std::scoped_lock lock(mutex_);
     entries_.at(id).ended = true;
+    entries_.at(id).ended_at = Clock::now();
     entries_.at(id).succeeded = succeeded;
     track_majority();
     changed_.notify_all();
