@@ -2,6 +2,7 @@
 #pragma once
 
 #include <failover/base/random.hpp>
+#include <failover/core/journal.hpp>
 #include <failover/core/registry.hpp>
 
 namespace failover {
@@ -14,6 +15,16 @@ void register_policies(Registry& registry);
 PolicyComponent random_policy();
 PolicyComponent one_by_one_policy();
 PolicyComponent replay_policy();
+PolicyComponent explore_policy();
+
+// task.actions, which two policies read.
+Setting task_size_setting();
+
+// Its presence beside a tasks.jsonl says that the journal is a shrunk schedule, to be run whole and as it is.
+constexpr std::string_view shrink_record_name = "shrink.json";
+
+// A recorded task, aimed at whoever now stands where the recorded nodes stood, or at those nodes themselves.
+Task retargeted(const RecordedTask& record, const Topology& topology, bool by_name);
 
 // Settles what an offer leaves to chance: each action's delay, and the seed that picks its nodes.
 Task draw(Task offered, Random& random);

@@ -41,13 +41,7 @@ private:
 PolicyComponent random_policy() {
     return {"RandomActionPolicy",
             "Draws each task from the offers, by weight.",
-            {{"task.actions",
-              SettingType::integer,
-              "1",
-              "How many single actions a random task runs side by side. A <task> always runs alone.",
-              {},
-              1,
-              200}},
+            {task_size_setting()},
             [](const Context& context, const std::vector<Offer>& offers, std::uint64_t seed) {
                 return std::make_unique<RandomActionPolicy>(context, offers, seed);
             }};

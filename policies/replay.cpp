@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <failover/core/journal.hpp>
 #include <failover/policies/policies.hpp>
 
 namespace failover {
@@ -30,14 +29,7 @@ Records::const_iterator find_record(const Records& records, const Settings& sett
     return found;
 }
 
-Records chosen_records(const Settings& settings) {
-    if (!settings.given("replay.file.name")) {
-        settings.reject("policy", "ReplayActionPolicy needs replay.file.name");
-    }
-    const Records records = read_journal(settings.path("replay.file.name"));
-    if (records.empty()) {
-        throw InputError(fmt::format("{} holds no task", settings.path("replay.file.name").string()));
-    }
+Records named_records(const Records& records, const Settings& settings) {
     const auto first =
         settings.given("replay.from") ? find_record(records, settings, "replay.from") : records.begin();
     auto last = settings.given("replay.timestamp")
@@ -54,13 +46,29 @@ Records chosen_records(const Settings& settings) {
     return {settings.given("replay.from") ? first : last, last + 1};
 }
 
-// Aims at whoever now stands where the recorded nodes stood.
+bool is_shrunk(const Settings& settings) {
+    return fs::exists(settings.path("replay.file.name").parent_path() / shrink_record_name);
+}
+
+Records chosen_records(const Settings& settings) {
+    if (!settings.given("replay.file.name")) {
+        settings.reject("policy", "ReplayActionPolicy needs replay.file.name");
+    }
+    Records records = read_journal(settings.path("replay.file.name"));
+    if (records.empty()) {
+        throw InputError(fmt::format("{} holds no task", settings.path("replay.file.name").string()));
+    }
+    if (is_shrunk(settings) && !settings.given("replay.from") && !settings.given("replay.timestamp")) {
+        return records;
+    }
+    return named_records(records, settings);
+}
+
 void retarget(PlannedAction& action, const Placement& placement, std::span<const Placement> earlier,
-              const Context& context) {
+              const Topology& topology, bool by_name) {
     if (action.target == "all" || action.target.find("same:") != std::string::npos) {
         return;
     }
-    const bool by_name = context.settings.text("replay.by") == "name";
     // A node that the task had hit already may hold no role at that moment.
     const auto same = std::ranges::find(earlier, placement.nodes, &Placement::nodes);
     if (!by_name && same != earlier.end() && action.target.find("role:") == std::string::npos) {
@@ -71,7 +79,7 @@ void retarget(PlannedAction& action, const Placement& placement, std::span<const
     for (std::size_t index = 0; index < placement.nodes.size(); ++index) {
         const std::string& node = placement.nodes[index];
         const std::string& role = placement.roles[index];
-        const bool exists = find_named(context.topology.nodes, node) != nullptr;
+        const bool exists = find_named(topology.nodes, node) != nullptr;
         selectors.push_back(by_name ? node : !role.empty() ? "role:" + role : exists ? node : "random");
     }
     action.target = join(selectors, ",");
@@ -81,15 +89,13 @@ void retarget(PlannedAction& action, const Placement& placement, std::span<const
 class ReplayActionPolicy final : public Policy {
 public:
     explicit ReplayActionPolicy(const Context& context) {
+        const bool by_name = context.settings.text("replay.by") == "name";
         for (RecordedTask& record : chosen_records(context.settings)) {
-            for (PlannedAction& action : record.task.actions) {
-                action.jitter = 0ms;
-                const auto placement = std::ranges::find(record.placements, action.id, &Placement::id);
-                if (placement != record.placements.end()) {
-                    retarget(action, *placement, {record.placements.begin(), placement}, context);
-                }
+            // Its targets are those with which its rate of failure was measured.
+            if (is_shrunk(context.settings) && !by_name) {
+                record.placements.clear();
             }
-            tasks_.push_back(std::move(record.task));
+            tasks_.push_back(retargeted(record, context.topology, by_name));
         }
     }
 
@@ -105,6 +111,18 @@ private:
 };
 
 }  // namespace
+
+Task retargeted(const RecordedTask& record, const Topology& topology, bool by_name) {
+    Task task = record.task;
+    for (PlannedAction& action : task.actions) {
+        action.jitter = 0ms;
+        const auto placement = std::ranges::find(record.placements, action.id, &Placement::id);
+        if (placement != record.placements.end()) {
+            retarget(action, *placement, {record.placements.begin(), placement}, topology, by_name);
+        }
+    }
+    return task;
+}
 
 PolicyComponent replay_policy() {
     return {

@@ -1,0 +1,187 @@
+#include <fmt/core.h>
+
+#include <failover/core/moment.hpp>
+#include <failover/policies/chain.hpp>
+
+namespace failover::explore {
+namespace {
+
+// How far back a link looks for the faults that it may meet.
+constexpr std::size_t reach = 3;
+
+std::size_t number_of(Strings& known, const std::string& name) {
+    if (!contains(known, name)) {
+        known.push_back(name);
+    }
+    return std::ranges::find(known, name) - known.begin();
+}
+
+std::string name_of(const PlannedAction& action) {
+    std::string name = action.type + (action.service.empty() ? "" : " of " + action.service);
+    for (const auto& [parameter, value] : action.params) {
+        name += fmt::format(" {}={}", parameter, value);
+    }
+    return name;
+}
+
+std::vector<Timing> timings_after(const Move& move, const ActionType& type) {
+    std::vector<Timing> timings;
+    if (type.lasts) {
+        timings.push_back(Timing::during);
+    }
+    const std::string& target = move.offer.task.actions.front().target;
+    if (type.lasts && (move.on_leader || target == "majority")) {
+        timings.insert(timings.end(), {Timing::election, Timing::elected});
+    }
+    timings.push_back(move.ends_process ? Timing::catching_up : Timing::healed);
+    return timings;
+}
+
+std::string moment_of(const Link& link) {
+    const std::string id = std::to_string(link.anchor + 1);
+    const std::array moments{id, Sighting{Sighting::Kind::election, id}.text(),
+                             Sighting{Sighting::Kind::elected, id}.text(), id + ".end",
+                             Sighting{Sighting::Kind::rejoined, id}.text()};
+    return moments.at(static_cast<std::size_t>(link.timing));
+}
+
+// The first link that is meant to hit the same node as this one.
+std::size_t node_of(const Chain& chain, std::size_t index) {
+    while (index > 0 && chain[index].same_node) {
+        index = chain[index].anchor;
+    }
+    return index;
+}
+
+}  // namespace
+
+std::string_view to_string(Timing timing) {
+    constexpr std::array phrases{"while it lasts", "during the election", "just after the election",
+                                 "just after it heals", "while its node catches up"};
+    return phrases.at(static_cast<std::size_t>(timing));
+}
+
+Repertoire::Repertoire(const Context& context, const std::vector<Offer>& offers) {
+    Strings types;
+    Strings targets;
+    for (const Offer& offer : offers) {
+        if (offer.whole) {
+            continue;
+        }
+        Move& move = moves_.emplace_back(Move{offer});
+        PlannedAction& action = move.offer.task.actions.front();
+        const ActionType& type = context.registry.actions.at(action.type);
+        // A fault that lasted until the task's end could have nothing after it.
+        if (!std::exchange(action.until, "").empty()) {
+            action.duration = context.settings.duration("action.duration");
+        }
+        move.name = name_of(action) + " on " + action.target;
+        move.type = number_of(types, name_of(action));
+        move.role = number_of(targets, action.service + " " + action.target);
+        move.on_leader = action.target == "role:leader";
+        move.one_node = move.on_leader || (action.target != "random" && !action.target.starts_with("role:"));
+        move.on_process = type.needs_service;
+        move.ends_process =
+            type.kind == ActionClass::down || (type.kind == ActionClass::one_shot && type.needs_service);
+        move.length = action.duration.value_or(0ms);
+        move.timings = timings_after(move, type);
+        weights_.push_back(offer.weight);
+    }
+}
+
+bool Repertoire::can_follow(std::size_t first, Timing timing, std::size_t second) const {
+    return contains(moves_[first].timings, timing) &&
+           (timing != Timing::election || !moves_[second].on_leader);
+}
+
+// A fault needs a running process to act on, and doing the same to a node twice at once adds nothing.
+bool Repertoire::can_share_node(const Chain& chain, const Link& link) const {
+    const Move& move = moves_[link.move];
+    const Move& earlier = moves_[chain[link.anchor].move];
+    const bool clash =
+        move.type == earlier.type || earlier.ends_process || (earlier.on_process && move.on_process);
+    return !move.one_node && !(overlaps(link.timing) && clash);
+}
+
+Link Repertoire::link_after(const Chain& chain, Random& random) const {
+    Link link{.move = random.weighted(weights_), .lateness = random.fraction()};
+    if (chain.empty()) {
+        return link;
+    }
+    link.anchor = chain.size() - 1 - (random.below(4) == 0 ? random.below(std::min(reach, chain.size())) : 0);
+    const std::size_t earlier = chain[link.anchor].move;
+    do {
+        link.timing = random.pick(moves_[earlier].timings);
+    } while (!can_follow(earlier, link.timing, link.move));
+    link.same_node = can_share_node(chain, link) && random.below(2) == 0;
+    return link;
+}
+
+Chain Repertoire::completed(Chain chain, std::size_t kept, std::size_t size, Random& random) const {
+    chain.resize(kept);
+    while (chain.size() < size) {
+        chain.push_back(link_after(chain, random));
+    }
+    return chain;
+}
+
+Duration Repertoire::delay_of(const Chain& chain, const Link& link) const {
+    const double share = link.timing == Timing::during     ? 0.2 + 0.6 * link.lateness
+                         : link.timing == Timing::election ? 0
+                                                           : 0.15 * link.lateness;
+    return std::chrono::round<Duration>(share * moves_[chain[link.anchor].move].length);
+}
+
+// An estimate, in which an election takes half of the fault that causes it.
+std::vector<Duration> Repertoire::starts_of(const Chain& chain) const {
+    std::vector<Duration> starts{0ms};
+    for (std::size_t index = 1; index < chain.size(); ++index) {
+        const Link& link = chain[index];
+        const Duration length = moves_[chain[link.anchor].move].length;
+        const Duration moment = !overlaps(link.timing)           ? length
+                                : link.timing == Timing::elected ? length / 2
+                                                                 : 0ms;
+        starts.push_back(starts[link.anchor] + moment + delay_of(chain, link));
+    }
+    return starts;
+}
+
+std::vector<Relation> Repertoire::relations(const Chain& chain) const {
+    const std::vector<Duration> starts = starts_of(chain);
+    std::vector<Relation> relations;
+    for (std::size_t second = 1; second < chain.size(); ++second) {
+        const Link& link = chain[second];
+        for (std::size_t first = second - std::min(second, reach); first < second; ++first) {
+            const Move& earlier = moves_[chain[first].move];
+            const Duration gap = starts[second] - starts[first];
+            const bool same_node = node_of(chain, first) == node_of(chain, second);
+            if (first == link.anchor && link.timing != Timing::during) {
+                relations.push_back({first, second, link.timing, same_node});
+            }
+            if (first == link.anchor ? overlaps(link.timing) : gap > 0ms && gap < earlier.length * 9 / 10) {
+                relations.push_back({first, second, Timing::during, same_node});
+            }
+        }
+    }
+    return relations;
+}
+
+Task Repertoire::task_of(const Chain& chain, Random& random) const {
+    Task task;
+    for (std::size_t index = 0; index < chain.size(); ++index) {
+        const Link& link = chain[index];
+        const Task& offered = moves_[link.move].offer.task;
+        PlannedAction& action = task.actions.emplace_back(offered.actions.front());
+        action.id = std::to_string(index + 1);
+        action.recorded_nodes = {fmt::format("node-of-{}", node_of(chain, index) + 1)};
+        task.name += (index == 0 ? "" : ", then ") + offered.name;
+        if (index > 0) {
+            action.after = moment_of(link);
+            action.at = delay_of(chain, link);
+            action.jitter = 0ms;
+        }
+    }
+    return draw(std::move(task), random);
+}
+
+}  // namespace failover::explore

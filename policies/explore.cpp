@@ -1,0 +1,178 @@
+#include <deque>
+#include <set>
+
+#include <fmt/core.h>
+
+#include <failover/policies/coverage.hpp>
+
+namespace failover::explore {
+namespace {
+
+constexpr std::size_t default_chain_size = 3;
+constexpr std::size_t links_drawn_per_task = 900;
+constexpr std::size_t most_states = 10'000;
+constexpr std::size_t most_leads = 32;
+constexpr int visits_per_lead = 2;
+constexpr int rounds_per_visit = 3;
+constexpr Duration time_between_reports = 1min;
+
+// What a task led to, in terms that do not depend on which node was hit or on a few milliseconds.
+Strings states_in(const Judgement& judgement) {
+    const Json& figures = judgement.figures;
+    Strings states = figures.value("states", Strings());
+    const Json errors = figures.value("errors", Json::object());
+    for (const auto& [error, count] : errors.items()) {
+        std::string kind = "error " + error;
+        std::erase_if(kind, [](char letter) { return letter >= '0' && letter <= '9'; });
+        states.push_back(kind);
+    }
+    for (const Finding& finding : judgement.findings) {
+        if (finding.verdict == Verdict::fail) {
+            states.push_back("finding " + finding.kind);
+        }
+    }
+    return states;
+}
+
+class ExploreActionPolicy final : public Policy {
+public:
+    ExploreActionPolicy(const Context& context, const std::vector<Offer>& offers, std::uint64_t seed)
+        : events_(context.events),
+          size_(context.settings.given("task.actions") ? context.settings.integer("task.actions")
+                                                       : default_chain_size),
+          repertoire_(context, offers),
+          coverage_(repertoire_),
+          random_(seed) {
+        for (const Offer& offer : offers) {
+            weights_.push_back(offer.weight);
+            whole_.push_back(offer.whole ? std::optional(offer.task) : std::nullopt);
+        }
+    }
+
+    // The campaign's end is when its policy goes.
+    ~ExploreActionPolicy() override {
+        if (rounds_ > 0) {
+            report(true);
+        }
+    }
+
+    std::optional<Task> next() override {
+        chain_.clear();
+        // Each <task> once, and after that as often as chance would.
+        while (untried_ < whole_.size()) {
+            if (const std::optional<Task>& task = whole_[untried_++]) {
+                return draw(*task, random_);
+            }
+        }
+        if (const std::optional<Task>& task = whole_[random_.weighted(weights_)]) {
+            return draw(*task, random_);
+        }
+        const bool revisit = !leads_.empty() && rounds_ % rounds_per_visit == 0;
+        chain_ = newest_of(revisit ? leads_.back().chain : Chain());
+        if (revisit && ++leads_.back().visits == visits_per_lead) {
+            leads_.pop_back();
+        }
+        coverage_.tried(chain_);
+        return repertoire_.task_of(chain_, random_);
+    }
+
+    void learn(const Judgement& judgement) override {
+        coverage_.ran(chain_, judgement.figures.value("overlaps", Json::object()));
+        // To the first task everything is new.
+        if (is_news(judgement) && rounds_ > 0 && !chain_.empty()) {
+            leads_.push_back({chain_});
+            if (leads_.size() > most_leads) {
+                leads_.pop_front();
+            }
+        }
+        if (rounds_++ == 0 || since(reported_) >= time_between_reports) {
+            report(false);
+        }
+    }
+
+private:
+    // A chain that led to something new.
+    struct Lead {
+        Chain chain;
+        int visits = 0;
+    };
+
+    // The most promising of many chains, which begin as `model` does if there is one.
+    Chain newest_of(const Chain& model) {
+        Chain best;
+        double most = -1;
+        for (std::size_t drawn = 0; drawn < links_drawn_per_task; drawn += size_) {
+            const std::size_t kept = model.empty() ? 0 : std::max<std::size_t>(size_ - 1, 1);
+            Chain chain = repertoire_.completed(model, kept, size_, random_);
+            if (const double novelty = coverage_.novelty(chain); novelty > most) {
+                most = novelty;
+                best = std::move(chain);
+            }
+        }
+        return best;
+    }
+
+    bool is_news(const Judgement& judgement) {
+        bool news = false;
+        for (const std::string& state : states_in(judgement)) {
+            news = (states_.size() < most_states && states_.insert(state).second) || news;
+        }
+        for (auto& [figure, longest] : longest_) {
+            const Json value = judgement.figures.value(figure, Json());
+            const double measured = value.is_number() ? value.get<double>() : 0;
+            news = news || measured > longest * 1.5;
+            longest = std::max(longest, measured);
+        }
+        return news;
+    }
+
+    void report(bool last) {
+        reported_ = Clock::now();
+        Json coverage = coverage_.table();
+        const auto share = [&](const char* name) {
+            return fmt::format("{} of {} {}", to_text(coverage[name]["covered"]),
+                               to_text(coverage[name]["total"]), name);
+        };
+        coverage["states"] = states_.size();
+        coverage["summary"] = fmt::format("{} and {} of faults; {} seen", share("pairs"), share("triples"),
+                                          counted(std::ssize(states_), "state"));
+        if (last) {
+            events_.note("covered " + coverage["summary"].get<std::string>());
+            events_.emit("figures", {{"figures", {{"coverage", coverage}}}});
+        }
+        events_.emit("coverage", std::move(coverage));
+    }
+
+    EventSink& events_;
+    std::size_t size_;
+    Repertoire repertoire_;
+    Coverage coverage_;
+    Random random_;
+    std::vector<double> weights_;
+    std::vector<std::optional<Task>> whole_;  // by offer
+    std::size_t untried_ = 0;
+    Chain chain_;  // of the task in hand; empty for a <task>
+    std::deque<Lead> leads_;
+    std::set<std::string> states_;
+    std::map<std::string, double> longest_{{"longest_outage_ms", 0}, {"converge_ms", 0}};
+    std::int64_t rounds_ = 0;
+    Instant reported_;
+};
+
+}  // namespace
+}  // namespace failover::explore
+
+namespace failover {
+
+PolicyComponent explore_policy() {
+    return {
+        "ExploreActionPolicy",
+        "Chains faults in ways not yet tried, timed to elections and heals, and returns to plans that led to "
+        "a new state.",
+        {task_size_setting()},
+        [](const Context& context, const std::vector<Offer>& offers, std::uint64_t seed) {
+            return std::make_unique<explore::ExploreActionPolicy>(context, offers, seed);
+        }};
+}
+
+}  // namespace failover
