@@ -15,6 +15,7 @@ struct Subcommand {
 
 Subcommand campaign_command(CLI::App& app);
 Subcommand replay_command(CLI::App& app);
+Subcommand shrink_command(CLI::App& app);
 Subcommand report_command(CLI::App& app);
 Subcommand init_command(CLI::App& app);
 Subcommand validate_command(CLI::App& app);

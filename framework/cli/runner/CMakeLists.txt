@@ -1,1 +1,1 @@
-failover_library(runner USES failover_campaign failover_lab failover_load failover_report failover_web)
+failover_library(runner USES failover_campaign failover_lab failover_load failover_report failover_shrink failover_web)

@@ -1,0 +1,208 @@
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <failover/base/log.hpp>
+#include <failover/base/parallel.hpp>
+#include <failover/page/reports.hpp>
+#include <failover/policies/policies.hpp>
+#include <failover/report/narration.hpp>
+#include <failover/report/tally.hpp>
+#include <failover/runner/shrink_run.hpp>
+#include <failover/runner/snapshot.hpp>
+#include <failover/runner/worker_process.hpp>
+#include <failover/shrink/regression_test.hpp>
+
+namespace failover {
+namespace {
+
+constexpr int shrink_format = 1;
+constexpr Duration reset_timeout = 30min;
+// Beside the copies of the files that it names.
+constexpr std::string_view trial_config_name = "trial.xml";
+
+std::string save_and_read(const Setup& setup, const fs::path& dir) {
+    save_config(setup.config, all_settings(setup.context.registry), dir);
+    return read_file(dir / saved_config_name);
+}
+
+bool tells_of_violation(const Json& event, const std::string& kind) {
+    const Json findings =
+        event.at("event") == "finding" ? Json::array({event}) : event.value("findings", Json::array());
+    return std::ranges::any_of(findings, [&](const Json& finding) {
+        return finding.at("verdict") == "fail" && finding.at("kind") == kind;
+    });
+}
+
+}  // namespace
+
+void check_schedule(const Setup& setup, const shrink::Schedule& schedule) {
+    const TempDir dir;
+    write_file(dir / trial_config_name,
+               shrink::regression_test(save_and_read(setup, dir.path()), schedule, {}, ""));
+    try {
+        Setup(setup.context.registry, dir / trial_config_name, {}, setup.context.events).validate();
+    } catch (const InputError& error) {
+        // The file and line that it names are nobody's.
+        const std::string message = error.what();
+        const std::size_t cause = message.starts_with(dir.path().string()) ? message.find(": ") + 2 : 0;
+        throw InputError(fmt::format("the failed task cannot run under {}: {}", setup.config.file().string(),
+                                     message.substr(cause)));
+    }
+}
+
+ShrinkRun::ShrinkRun(const Setup& setup, const shrink::Failure& failure, fs::path dir, std::string reset,
+                     std::stop_token stop)
+    : setup_(setup),
+      failure_(failure),
+      dir_(std::move(dir)),
+      reset_(std::move(reset)),
+      stop_(std::move(stop)),
+      saved_(save_and_read(setup, dir_)) {
+    // Until something has failed again, the best answer is the failed task as it was.
+    Task task = shrink::tasks_of(failure.history).back();
+    task.timestamp = failure.task;
+    Journal(dir_ / "tasks.jsonl").planned(task);
+    keep({{failure.history.back()}});
+}
+
+ShrinkRun::~ShrinkRun() {
+    std::error_code ignored;
+    fs::remove_all(dir_ / "trials", ignored);
+    fs::remove(dir_ / trial_config_name, ignored);
+}
+
+void ShrinkRun::reset_hosts() const {
+    const CommandResult result = run_command(shell_command(reset_), reset_timeout, stop_, true);
+    throw_if_stopped(stop_);
+    if (!result.ok()) {
+        throw std::runtime_error("--reset " + Censor(setup_.config).censored(result.describe()));
+    }
+}
+
+shrink::Trial ShrinkRun::run_one(const shrink::Schedule& schedule, int number,
+                                 const std::string& purpose) const {
+    const Instant began = Clock::now();
+    if (!reset_.empty()) {
+        reset_hosts();
+    }
+    fs::create_directories(dir_of(number));
+    shrink::Trial trial{number};
+    Tally tally;
+    const auto on_event = [&](const Json& event) {
+        tally.add(event);
+        trial.failed = trial.failed || tells_of_violation(event, failure_.kind);
+    };
+    WorkerProcess({dir_ / trial_config_name, {}, dir_of(number)}).run({.abort = stop_}, on_event, [] {});
+    trial.took = since(began);
+
+    const Json result = tally.result();
+    const std::string reason = result.at("reason");
+    if (result.at("kind") == "refused" && number == 1) {
+        throw InputError(reason);
+    }
+    // A lab takes whatever went wrong away with it.
+    if (tally.verdict() == Verdict::error && result.at("kind") != "refused" && !setup_.context.topology.lab) {
+        throw std::runtime_error(reason);
+    }
+    throw_if_stopped(stop_);
+    const std::string outcome = trial.failed                       ? "fails"
+                                : tally.verdict() == Verdict::pass ? "passes"
+                                : tally.verdict() == Verdict::fail
+                                    ? "fails in another way: " + reason
+                                    : fmt::format("{}: {}", to_string(tally.verdict()), reason);
+    log::info("trial {}, {} ({}, {}): {}", number, purpose, shrink::describe_size(schedule),
+              format_seconds(trial.took), outcome.substr(0, outcome.find('\n')));
+    if (trial.failed) {
+        trial.ran = shrink::as_it_ran(schedule, dir_of(number));
+    } else {
+        fs::remove_all(dir_of(number));
+    }
+    return trial;
+}
+
+std::vector<shrink::Trial> ShrinkRun::run(const shrink::Schedule& schedule, int count,
+                                          const std::string& purpose) {
+    throw_if_stopped(stop_);
+    write_file(dir_ / trial_config_name,
+               shrink::regression_test(saved_, schedule, setup_.settings.duration("action.timeout"), ""));
+    std::vector<int> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), trials_ + 1);
+    trials_ += count;
+    return map_in_parallel(numbers, [&](int number) { return run_one(schedule, number, purpose); });
+}
+
+// Makes the trial's journal, events, histories and logs this directory's own.
+void ShrinkRun::show(int trial) const {
+    const fs::path copy = dir_ / "trials" / "copy";
+    fs::copy(dir_of(trial), copy, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+    for (const fs::path& part : std::vector<fs::path>(fs::directory_iterator(copy), {})) {
+        if (fs::is_directory(part)) {
+            fs::remove_all(dir_ / part.filename());
+        }
+        fs::rename(part, dir_ / part.filename());
+    }
+    rebuild_reports(dir_, program_invocation_name);
+}
+
+std::string ShrinkRun::rate() const {
+    return fmt::format("{} of {}", best_.failures, counted(best_.runs, "time"));
+}
+
+void ShrinkRun::keep(const shrink::Answer& answer) {
+    const int shown = std::exchange(best_, answer).exhibit;
+    const std::string comment =
+        fmt::format("Written by `failover shrink`. It failed {} ({}). Once the cause is gone, it passes.",
+                    rate(), failure_.kind);
+    replace_file(
+        dir_ / saved_config_name,
+        shrink::regression_test(saved_, best_.schedule, setup_.settings.duration("action.timeout"), comment));
+    if (best_.exhibit != shown) {
+        show(best_.exhibit);
+    }
+    write_record("running");
+}
+
+void ShrinkRun::write_record(const std::string& ending) const {
+    const auto size = [](const shrink::Schedule& schedule) {
+        return Json{{"tasks", schedule.size()}, {"actions", shrink::count_actions(schedule)}};
+    };
+    const Json record{{"format", shrink_format},
+                      {"ending", ending},
+                      {"kind", failure_.kind},
+                      {"failed_task", failure_.task},
+                      {"before", size(failure_.history)},
+                      {"after", size(best_.schedule)},
+                      {"runs", best_.runs},
+                      {"failures", best_.failures},
+                      {"trials", trials_},
+                      {"took_ms", since(began_).count()}};
+    replace_file(dir_ / shrink_record_name, to_text(record, 2) + '\n');
+}
+
+std::string ShrinkRun::finish(const std::string& ending) {
+    write_record(ending);
+    const std::string effort =
+        fmt::format("{} in {}{}", counted(trials_, "trial"), format_seconds(since(began_)),
+                    ending == "finished" ? "" : " (" + ending + ")");
+    std::string text =
+        reproduced()
+            ? fmt::format("SHRUNK: {}, from {} to {}\n", failure_.kind,
+                          shrink::describe_size(failure_.history), shrink::describe_size(best_.schedule))
+            : fmt::format("NOT REPRODUCED: no trial ended in {}; this is the failed task as it was\n",
+                          failure_.kind);
+    for (const Task& task : shrink::tasks_of(best_.schedule)) {
+        text += best_.schedule.size() > 1 ? fmt::format("  task {}\n", task.name) : "";
+        for (const PlannedAction& action : task.actions) {
+            text += fmt::format("    {}\n", describe_plan(action));
+        }
+    }
+    text += reproduced() ? fmt::format("  failed   {}\n", rate()) : "";
+    text +=
+        fmt::format("  search   {}\n  run      {}\n  test     {}\n  replay   {} replay {}{}\n", effort,
+                    dir_.string(), (dir_ / saved_config_name).string(), shell_quote(program_invocation_name),
+                    shell_quote(dir_.string()), setup_.context.topology.lab ? "" : " --yes");
+    return printable(text);
+}
+
+}  // namespace failover
