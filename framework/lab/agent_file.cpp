@@ -12,7 +12,7 @@ Element managed_service(const ServiceBlueprint& service, const Instance& instanc
     for (const auto& [path, content] : instance.files) {
         written.push_back(path);
     }
-    return {
+    Element element{
         .name = "service",
         .attributes = {{"name", service.name},
                        {"dir", instance.dir},
@@ -23,6 +23,10 @@ Element managed_service(const ServiceBlueprint& service, const Instance& instanc
                        {"unprivileged", "true"},
                        {"keep", escape_expansion(join(written))}},
         .children = {{.name = "run", .text = escape_expansion(instance.start)}}};
+    if (!instance.stop.empty()) {
+        element.children.push_back({.name = "stop", .text = escape_expansion(instance.stop)});
+    }
+    return element;
 }
 
 }  // namespace

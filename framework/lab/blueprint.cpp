@@ -92,7 +92,7 @@ std::string file_path(const Settings& attributes, const Element& part) {
 }
 
 void fill_instance(Instance& instance, const Config& config, const Element& element, const Service& service) {
-    std::map<std::string, bool> settled;  // <start> and each file so far: whether it listed this node
+    std::map<std::string, bool> settled;  // <start>, <stop> and each file so far: whether it listed this node
     for (const Element& part : element.children) {
         part.allow_children({});
         Declarations declared{{"nodes", SettingType::list}};
@@ -116,13 +116,14 @@ void fill_instance(Instance& instance, const Config& config, const Element& elem
             continue;
         }
         const std::string path = part.name == "file" ? file_path(attributes, part) : "";
-        const auto [earlier, first] = settled.emplace(path, attributes.given("nodes"));
+        const auto [earlier, first] = settled.emplace(part.name + path, attributes.given("nodes"));
         if (!first && earlier->second == attributes.given("nodes")) {
             part.origin.reject(fmt::format("node {} has this <{}> twice", instance.node, part.name));
         }
         if (first || attributes.given("nodes")) {
             earlier->second = attributes.given("nodes");
-            (path.empty() ? instance.start : instance.files[path]) = text;
+            std::string& command = part.name == "stop" ? instance.stop : instance.start;
+            (path.empty() ? command : instance.files[path]) = text;
         }
     }
     if (instance.start.empty()) {
@@ -132,7 +133,7 @@ void fill_instance(Instance& instance, const Config& config, const Element& elem
 }
 
 ServiceBlueprint read_service(Topology& topology, const Config& config, const Element& element) {
-    element.allow_children({"file", "init", "start", "ready", "rejoin"});
+    element.allow_children({"file", "init", "start", "stop", "ready", "rejoin"});
     const Settings attributes = lab_service_attributes(config, element);
     add_service(topology, attributes, element.origin);
     const Service& service = topology.services.back();

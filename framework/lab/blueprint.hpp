@@ -15,6 +15,7 @@ struct Instance {
     std::map<std::string, std::string> files;  // by path below `dir`
     Strings init;
     std::string start;
+    std::string stop;  // empty: SIGTERM to every process
     Strings ready;
     std::vector<Element> rejoin;  // expanded on use, when the leader is known
 };

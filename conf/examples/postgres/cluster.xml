@@ -31,6 +31,7 @@
         touch data/standby.signal
       </init>
       <start>exec ${var.bin}/postgres -D data</start>
+      <stop>${var.bin}/pg_ctl stop -D data --mode fast</stop>
       <ready>${var.bin}/pg_isready -h ${node.address} -U postgres</ready>
       <!-- A primary that was replaced gives up what only it has, and becomes a standby. pg_rewind learns the new
            timeline from a checkpoint. It also copies postgresql.auto.conf, where Promote has turned
