@@ -97,7 +97,8 @@ public:
             return {Outcome::ok, std::to_string(connection_->get_timestamp(deadline)), "", node_};
         } catch (const thrift::TException& error) {
             connection_.reset();
-            return {.outcome = otherwise, .error = error.what(), .node = node_};
+            const bool late = Clock::now() + 1ms >= deadline;
+            return {.outcome = otherwise, .error = late ? "timed out" : error.what(), .node = node_};
         }
     }
 

@@ -1,1 +1,1 @@
-failover_test(systems LABEL lab USES failover_campaign_testing)
+failover_test(systems LABEL lab NEEDS chronos-stand-in USES failover_campaign_testing)

@@ -47,6 +47,26 @@ const std::string secured_etcd = R"(
     </ready>
   </service></cluster>)";
 
+// The user is no superuser, and may only make a table.
+const std::string secured_postgres = R"(
+  <property name="system" value="postgres"/>
+  <property name="client.user" value="tester"/>
+  <property name="var.bin" value="/usr/lib/postgresql/15/bin"/>
+  <cluster lab="true"><service name="postgres" nodes="n1" port="5432">
+    <init>
+      ${var.bin}/initdb -D data -U postgres --locale C --no-sync
+      install -m 600 ${conf.dir}/key.pem data/server.key
+      cp ${conf.dir}/cert.pem data/server.crt
+      echo 'hostssl all all all scram-sha-256 clientcert=verify-ca' > data/pg_hba.conf
+      echo "create user tester password 'sesame'; grant create on schema public to tester" |
+        ${var.bin}/postgres --single -D data postgres
+    </init>
+    <start>${var.bin}/postgres -D data -h '*' -k '' -c ssl=on -c ssl_ca_file=server.crt</start>
+  </service></cluster>)";
+
+const std::map<std::string, std::string> secured_systems{
+    {"etcd", secured_etcd}, {"redis", secured_redis}, {"postgres", secured_postgres}};
+
 void make_certificate(const Workspace& workspace, const std::string& prefix) {
     const CommandResult made = run_command(
         {.argv = {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
@@ -65,14 +85,14 @@ TEST_P(SecuredSystem, PassesWithTheRightCredentialsAndNamesTheWrongOnes) {
     make_certificate(workspace, "other-");
     write_file(workspace / "password", "sesame\r\n");
     write_file(workspace / "wrong", "barley");
-    const fs::path file =
-        workspace.configure(secured_client + (GetParam() == "redis" ? secured_redis : secured_etcd));
+    const fs::path file = workspace.configure(secured_client + secured_systems.at(GetParam()));
     const FinishedRun run = workspace.run({"run", file});
     EXPECT_EQ(run.status, 0) << run;
     EXPECT_EQ(run_command({.argv = {"grep", "-r", "PRIVATE KEY", run.dir}}, 30s).status, 1);
 
     const std::map<std::string, std::string> causes{
-        {"client.password.file=" + (workspace / "wrong").string(), "cannot log in"},
+        {"client.password.file=" + (workspace / "wrong").string(),
+         GetParam() == "postgres" ? "password authentication failed" : "cannot log in"},
         {"client.tls.ca=" + (workspace / "other-cert.pem").string(), "certificate"}};
     for (const auto& [mistake, cause] : causes) {
         const FinishedRun refused = workspace.run({"run", file, "-D", mistake, "-D", "start.timeout=6s"});
@@ -81,7 +101,7 @@ TEST_P(SecuredSystem, PassesWithTheRightCredentialsAndNamesTheWrongOnes) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Systems, SecuredSystem, testing::Values("etcd", "redis"),
+INSTANTIATE_TEST_SUITE_P(Systems, SecuredSystem, testing::Values("etcd", "redis", "postgres"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace
