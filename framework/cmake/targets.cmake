@@ -8,6 +8,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME failover)
 
 find_program(CLANG_TIDY clang-tidy-19)
 add_custom_target(tidy)
@@ -17,10 +18,16 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/failover)
 
 # These need every folder's targets.
 cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/plugins.cmake)
+cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/package.cmake)
 
 # Adds every folder at or below the given roots that has a CMakeLists.txt.
 function(failover_add_folders)
   foreach(root IN LISTS ARGN)
+    # What the agent's folders install makes a package of its own.
+    set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME failover)
+    if(root STREQUAL machine-failover)
+      set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME machine-failover)
+    endif()
     file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${root}/CMakeLists.txt)
     foreach(list IN LISTS lists)
       cmake_path(GET list PARENT_PATH folder)
