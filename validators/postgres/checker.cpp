@@ -30,7 +30,9 @@ constexpr const char* view_query = R"(
 class PostgresClusterChecker final : public ClusterChecker {
 public:
     explicit PostgresClusterChecker(const Context& context)
-        : timeout_(context.settings.duration("client.timeout")), servers_(postgres_connections(context)) {}
+        : timeout_(context.settings.duration("client.timeout")),
+          servers_(postgres_connections(context)),
+          writers_(postgres_connections(context)) {}
 
     Strings role_names() const override { return {"leader", "follower", "primary", "standby", "freshest"}; }
 
@@ -74,7 +76,7 @@ public:
                 fmt::format("replication was synchronous, but synchronous_standby_names is now empty on {}",
                             primary->node)};
         }
-        Health health = probe(servers_[primary - views.begin()]);
+        Health health = probe(writers_[primary - views.begin()]);
         was_synchronous_ = was_synchronous_ || (health.healthy() && primary->synchronous);
         return health;
     }
@@ -124,6 +126,7 @@ private:
 
     Duration timeout_;
     std::vector<PostgresConnection> servers_;
+    std::vector<PostgresConnection> writers_;  // apart, since a commit may wait for long
     std::optional<Probe> awaited_;
     bool was_synchronous_ = false;
 };

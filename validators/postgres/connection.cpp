@@ -137,6 +137,7 @@ SqlAnswer PostgresConnection::run(const std::string& sql, const Strings& paramet
         }
     }
     std::vector<const char*> values;
+    values.reserve(parameters.size());
     for (const std::string& parameter : parameters) {
         values.push_back(parameter.c_str());
     }

@@ -1,74 +1,104 @@
 // A standby inherits synchronous_standby_names, so once promoted it acknowledges nothing until it has a
 // standby of its own. Promote therefore empties that setting, as an operator would, and healing puts it back.
+#include <iomanip>
+#include <sstream>
+
 #include <fmt/core.h>
 
+#include <failover/core/heal_journal.hpp>
 #include <failover/postgres/connection.hpp>
 #include <failover/postgres/postgres.hpp>
 
 namespace failover {
 namespace {
 
+// A shell word for the password that does not hold it.
+std::string password_reference(const Settings& settings) {
+    if (settings.given("client.password.file")) {
+        return fmt::format(R"sh("$(LC_ALL=C sed -E 's/^\xEF\xBB\xBF//; s/^\s+|\s+$//g' {})")sh",
+                           shell_quote(settings.path("client.password.file").string()));
+    }
+    constexpr std::string_view opening = "${env.";
+    const std::string written = settings.written("client.password");
+    if (!written.starts_with(opening)) {
+        return "''";
+    }
+    const std::string name = written.substr(opening.size(), written.find('}') - opening.size());
+    return fmt::format("\"$(printenv {})\"", shell_quote(name));
+}
+
+// For `failover heal`, which runs shell commands.
+Script psql_script(const Context& context, const PostgresConnection& server, const Strings& statements) {
+    std::string login = "connect_timeout=10";
+    for (const auto& [keyword, value] : server.login()) {
+        if (keyword != "password" && !value.empty()) {
+            login += (std::ostringstream() << ' ' << keyword << '=' << std::quoted(value, '\'')).str();
+        }
+    }
+    std::string command = fmt::format("PGPASSWORD={} psql -X -w -v ON_ERROR_STOP=1 -d {}",
+                                      password_reference(context.settings), shell_quote(login));
+    for (const std::string& statement : statements) {
+        command += " -c " + shell_quote(statement);
+    }
+    return Script::of(context, "heal", escape_expansion(command), "postgres");
+}
+
 class Promote final : public Action {
 public:
     explicit Promote(ActionCall call)
         : call_(std::move(call)),
-          server_(std::move(postgres_connections(call_.context, call_.nodes.at(0))[0])) {}
+          server_(std::move(postgres_connections(call_.context, call_.nodes.at(0))[0])),
+          journal_(call_.context) {}
 
     std::string doing(const std::string& whom) const override { return "promoting " + whom; }
 
+    // What can be undone comes first, so that a user who may not change the setting promotes nothing.
     Proof inject(const std::stop_token& stop) override {
         const Instant began = Clock::now();
         deadline_ = began + call_.timeout;
+        if (call_.nodes.size() > 1) {
+            throw std::runtime_error("it takes one node");
+        }
         const SqlAnswer before = must("select pg_is_in_recovery(), pg_last_wal_receive_lsn()");
         if (before.value(0) != "t") {
             throw std::runtime_error(server_.node() + " is not a standby");
         }
-        must("select pg_promote(false)");
-        await("select pg_is_in_recovery()", "f", "it is still a standby", stop);
-        Json evidence{{"received_lsn", before.value(1)},
-                      {"wal_file", must("select pg_walfile_name(pg_current_wal_lsn())").value()},
-                      {"took_ms", since(began).count()}};
+        Json evidence{{"received_lsn", before.value(1)}};
         if (call_.params.text("synchronous") == "suspend") {
             suspend(stop);
-        }
-        if (!restore_.empty()) {
             evidence["suspended_standby_names"] = names_;
         }
+        must("select pg_promote(false)");
+        await("select pg_is_in_recovery()", "f", "it is still a standby", stop);
+        evidence["wal_file"] = must("select pg_walfile_name(pg_current_wal_lsn())").value();
+        evidence["took_ms"] = since(began).count();
         return {true, evidence};
     }
 
-    // The server may be down through another fault of the task, so this keeps trying.
     Proof heal() override {
-        if (restore_.empty()) {
-            return {.proven = true};
+        Proof proof{.proven = true};
+        if (!restore_.empty()) {
+            resume();
+            proof.evidence["synchronous_standby_names"] = names_;
         }
-        deadline_ = Clock::now() + call_.timeout;
-        std::string trouble;
-        const auto restored = [&] {
-            try {
-                configure(restore_, names_, {});
-                return true;
-            } catch (const std::runtime_error& error) {
-                trouble = error.what();
-                return false;
-            }
-        };
-        if (!wait_for(restored, call_.timeout, {}, 100ms)) {
-            throw std::runtime_error(
-                fmt::format("{}; to make replication synchronous again, run on {}: {}; {}", trouble,
-                            server_.node(), restore_, reload));
+        if (!call_.context.topology.lab) {
+            journal_.remove(call_.id);
         }
-        return {true, {{"synchronous_standby_names", names_}}};
+        return proof;
     }
 
 private:
     static constexpr const char* reload = "select pg_reload_conf()";
 
-    SqlAnswer must(const std::string& sql) {
-        SqlAnswer answer = server_.run(sql, {}, deadline_);
+    void require(const SqlAnswer& answer) const {
         if (!answer.ok()) {
             throw std::runtime_error(fmt::format("postgres on {}: {}", server_.node(), answer.error));
         }
+    }
+
+    SqlAnswer must(const std::string& sql) {
+        SqlAnswer answer = server_.run(sql, {}, deadline_);
+        require(answer);
         return answer;
     }
 
@@ -81,36 +111,55 @@ private:
         }
     }
 
-    void configure(const std::string& statement, const std::string& names, const std::stop_token& stop) {
-        must(statement);
+    void apply(const std::string& names, const std::stop_token& stop) {
         must(reload);
         await("show synchronous_standby_names", names, "synchronous_standby_names did not change", stop);
     }
 
-    // It is put back where it came from, or postgresql.conf would stay overridden for good.
+    // The server may be down through another fault of the task, so this keeps trying.
+    void resume() {
+        deadline_ = Clock::now() + call_.timeout;
+        while (true) {
+            try {
+                must(restore_);
+                apply(names_, {});
+                return;
+            } catch (const std::runtime_error&) {
+                if (Clock::now() + 200ms >= deadline_) {
+                    throw;
+                }
+                sleep_for(100ms);
+            }
+        }
+    }
+
     void suspend(const std::stop_token& stop) {
-        const SqlAnswer setting = must(
-            "select setting, quote_literal(setting), sourcefile like '%/postgresql.auto.conf' from "
-            "pg_settings "
-            "where name = 'synchronous_standby_names'");
+        const SqlAnswer setting = must(R"(
+            select setting, quote_literal(setting), sourcefile like '%/postgresql.auto.conf'
+            from pg_settings where name = 'synchronous_standby_names')");
         names_ = setting.value(0);
         if (names_.empty()) {
             return;
         }
+        // It is put back where it came from, or postgresql.conf would stay overridden for good.
         const std::string restore = setting.value(2) == "t"
                                         ? "alter system set synchronous_standby_names = " + setting.value(1)
                                         : "alter system reset synchronous_standby_names";
-        const std::string empty = "alter system set synchronous_standby_names = ''";
-        // A refusal leaves nothing to heal.
-        if (const SqlAnswer answer = server_.run(empty, {}, deadline_); answer.outcome == Outcome::fail) {
-            throw std::runtime_error(fmt::format("postgres on {}: {}", server_.node(), answer.error));
+        // A lab's servers do not outlive the campaign.
+        if (!call_.context.topology.lab) {
+            journal_.add({call_.id, "the suspension of synchronous replication on " + server_.node(),
+                          psql_script(call_.context, server_, {restore, reload}), call_.timeout});
         }
-        restore_ = restore;
-        configure(empty, "", stop);
+        const SqlAnswer emptied =
+            server_.run("alter system set synchronous_standby_names = ''", {}, deadline_);
+        restore_ = emptied.outcome == Outcome::fail ? "" : restore;
+        require(emptied);
+        apply("", stop);
     }
 
     ActionCall call_;
     PostgresConnection server_;
+    HealJournal journal_;
     Instant deadline_;
     std::string names_;    // synchronous_standby_names, as it was
     std::string restore_;  // the statement that puts it back; empty if it was not touched

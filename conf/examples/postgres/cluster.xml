@@ -41,7 +41,7 @@
         primary='host=n1,n2 user=postgres target_session_attrs=primary connect_timeout=2'
         if [ ! -e data/standby.signal ] &amp;&amp; ${var.bin}/psql -X "$primary" -c checkpoint; then
           ${var.bin}/pg_rewind -D data --source-server "$primary"
-          rm data/postgresql.auto.conf
+          rm -f data/postgresql.auto.conf
           touch data/standby.signal
         fi
       </rejoin>

@@ -46,7 +46,7 @@ TEST(Postgres, TheSecondRoundCatchesARejoinThatLeavesReplicationAsynchronous) {
       <property name="rounds" value="2"/>
       <property name="recovery.timeout" value="6s"/>)";
     const FinishedRun run =
-        workspace.run_config(postgres_lab(workspace, two_failovers, "rm data/postgresql.auto.conf"));
+        workspace.run_config(postgres_lab(workspace, two_failovers, "rm -f data/postgresql.auto.conf"));
     ASSERT_EQ(run.status, 1) << run;
     EXPECT_EQ(run.result()["tasks"], 2);
     EXPECT_THAT(run.out, HasSubstr("synchronous_standby_names is now empty on n1"));
