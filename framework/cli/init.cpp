@@ -14,7 +14,8 @@ struct InitArguments {
 
 int init(const InitArguments& given) {
     const Registry registry = built_in_registry();
-    const std::string content = starter_file(registry, registry.systems.at(given.system));
+    const System& system = registry.systems.at(given.system);
+    const std::string content = starter_file(registry, system);
     const fs::path file = (given.directory / "Failover.xml").lexically_normal();
     if (fs::exists(fs::symlink_status(file))) {
         throw InputError(fmt::format("{} exists already; move it, or name another directory", file.string()));
@@ -27,6 +28,7 @@ int init(const InitArguments& given) {
     }
     std::cout << fmt::format("wrote {}; try it: {} run {}\n", file.string(),
                              shell_quote(program_invocation_name), shell_quote(file.string()));
+    std::cout << "its lab needs " << starter_needs(system) << '\n';
     return 0;
 }
 

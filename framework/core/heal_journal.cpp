@@ -108,9 +108,13 @@ bool HealJournal::concerns_this_cluster(const Json& entry) const {
 }
 
 std::vector<OwedHeal> HealJournal::owed() const {
+    // A home that this user cannot enter holds nothing of theirs.
+    std::error_code closed;
+    if (context_.settings.given("heal.dir") ? !fs::exists(directory_) : !fs::exists(directory_, closed)) {
+        return {};
+    }
     std::multimap<std::int64_t, OwedHeal, std::greater<>> by_time;
-    for (const fs::path& file :
-         fs::exists(directory_) ? fs::directory_iterator(directory_) : fs::directory_iterator()) {
+    for (const fs::path& file : fs::directory_iterator(directory_)) {
         try {
             const Json entry = file.extension() == ".json" ? parse_json(read_file(file), "it") : Json();
             if (!entry.is_null() && concerns_this_cluster(entry)) {

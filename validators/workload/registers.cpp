@@ -2,6 +2,14 @@
 #include <failover/workload/registers.hpp>
 
 namespace failover::workload {
+namespace {
+
+// No value is written twice, so without cas and append the zone test decides and no limit can be reached.
+history::CheckResult check_register(const std::vector<Call>& calls, const history::CheckOptions& options) {
+    return history::check(history::History::of(history::Model::linearizable_register, calls), options);
+}
+
+}  // namespace
 
 Call Registers::plan(Role role, Random& random) {
     std::string& key = current_.at(random.below(current_.size()));
@@ -38,22 +46,12 @@ void Registers::ended(const Call& call) {
         found->second.last_seen = call.function == Function::cas ? call.value[1] : call.value;
     }
     if (calls.size() == calls_per_key) {
-        if (!judge(calls, 20ms).empty()) {
+        const auto result = check_register(calls, {.time_limit = 20ms, .explain = false});
+        if (result.violation || !result.undecided.empty()) {
             postponed_.push_back(std::move(calls));
         }
         in_use_.erase(found);
     }
-}
-
-// Returns the limit that was reached, if any. No value is written twice, so without cas and append the zone
-// test decides, and needs none.
-std::string Registers::judge(const std::vector<Call>& calls, Duration limit) {
-    auto result = history::check(history::History::of(history::Model::linearizable_register, calls),
-                                 {.time_limit = limit});
-    if (result.violation) {
-        violations_.add(1, std::move(*result.violation));
-    }
-    return result.undecided;
 }
 
 Strings Registers::keys_in_use() const {
@@ -78,8 +76,12 @@ history::Count Registers::close() {
     }
     const Instant deadline = Clock::now() + 1min;
     for (const std::vector<Call>& calls : std::exchange(postponed_, {})) {
-        const std::string limit = judge(calls, between(Clock::now(), deadline));
-        undecided_ = limit.empty() ? undecided_ : limit;
+        auto result = check_register(calls, {.time_limit = between(Clock::now(), deadline)});
+        if (result.violation) {
+            violations_.add(1, std::move(*result.violation));
+        } else if (!result.undecided.empty()) {
+            undecided_ = result.undecided;
+        }
     }
     return std::exchange(violations_, {});
 }

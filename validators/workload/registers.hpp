@@ -36,11 +36,10 @@ private:
     };
 
     void plan_change(Call& call, Random& random);
-    std::string judge(const std::vector<Call>& calls, Duration limit);
 
     std::string prefix_;
     Strings operations_;
-    std::vector<std::vector<Call>> postponed_;  // too hard to judge while the clients wait
+    std::vector<std::vector<Call>> postponed_;  // not to be searched or explained while the clients wait
     std::string undecided_;
     std::array<std::string, 2> current_;
     std::map<std::string, Register> in_use_;  // the current ones, and older ones with a call still open

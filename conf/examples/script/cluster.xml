@@ -9,7 +9,7 @@
   <cluster lab="true">
     <service name="nats" nodes="n1,n2,n3" port="4222">
       <start>
-        nats-server --name ${node.name} --addr ${node.address} --jetstream --store_dir data \
+        /usr/sbin/nats-server --name ${node.name} --addr ${node.address} --jetstream --store_dir data \
           --cluster_name lab --cluster nats://${node.address}:6222 \
           --routes nats://${n1.address}:6222,nats://${n2.address}:6222,nats://${n3.address}:6222
       </start>

@@ -46,10 +46,10 @@ public:
     Element document() {
         Element root{"configuration"};
         if (const auto files = script_needs(config_, declarations_)) {
-            root.children.push_back({"property", {{"name", "script.dir"}, {"value", copy_scripts(*files)}}});
+            root.children = copy_scripts(*files);
         }
         for (const auto& [name, value] : config_.properties()) {
-            if (!is_for_this_run_only(name) && name != "script.dir") {
+            if (!is_for_this_run_only(name) && name != "script.dir" && name != "script.files") {
                 root.children.push_back({"property", {{"name", name}, {"value", saved_value(name, value)}}});
             }
         }
@@ -66,8 +66,9 @@ private:
                read_file(file, largest_copied_file).find("PRIVATE KEY-----") == std::string::npos;
     }
 
-    // The copies lie to script.dir and to each other as the originals do. Returns the saved script.dir.
-    std::string copy_scripts(const std::vector<fs::path>& files) {
+    // The copies lie to script.dir and to each other as the originals do. Returns the properties that
+    // name them all, so that whatever is made from this run takes them along.
+    std::vector<Element> copy_scripts(const std::vector<fs::path>& files) {
         fs::path root = script_dir_;
         while (!std::ranges::all_of(files, [&](const fs::path& file) { return lies_in(file, root); })) {
             root = root.parent_path();
@@ -75,13 +76,18 @@ private:
         const auto place = [&](const fs::path& path) {
             return ("files/scripts" / path.lexically_relative(root)).lexically_normal();
         };
+        Strings names;
         for (const fs::path& file : files) {
-            if (may_copy(file)) {
+            const std::string name = escape_expansion(file.lexically_relative(script_dir_).string());
+            if (may_copy(file) && !contains(names, name)) {
                 script_copies_[fs::canonical(file)] = copy_to(file, place(file));
+                names.push_back(contains(name, ',') ? "" : name);
             }
         }
         fs::create_directories(run_dir_ / place(script_dir_));
-        return "${conf.dir}/" + escape_expansion(place(script_dir_).string());
+        const std::string directory = "${conf.dir}/" + escape_expansion(place(script_dir_).string());
+        return {{"property", {{"name", "script.dir"}, {"value", directory}}},
+                {"property", {{"name", "script.files"}, {"value", join(names, ",")}}}};
     }
 
     std::string copy_to(const fs::path& file, const fs::path& copy) const {

@@ -77,11 +77,22 @@ std::string key_lines(const Registry& registry, const Config& example) {
     return text;
 }
 
+fs::path example_folder(const System& system) {
+    return own_executable().parent_path().parent_path() / "share/failover/examples" / system.example;
+}
+
 }  // namespace
 
+std::string starter_needs(const System& system) {
+    const fs::path folder = example_folder(system);
+    const std::string packages = join(split(read_file(folder / "packages.txt"), '\n'), " ");
+    const fs::path setup = folder / "setup.sh";
+    return "Debian's " + packages +
+           (fs::exists(setup) ? ", and then: bash " + shell_quote(setup.string()) : "");
+}
+
 std::string starter_file(const Registry& registry, const System& system) {
-    const fs::path examples = own_executable().parent_path() / "../share/failover/examples";
-    const Config example = Config::load(examples / system.example / "Failover.xml");
+    const Config example = Config::load(example_folder(system) / "Failover.xml");
     std::string text =
         "<?xml version=\"1.0\"?>\n<configuration>\n" +
         comment(fmt::format("A campaign against {} in a lab. A key in a comment shows its default.",

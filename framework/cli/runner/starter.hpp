@@ -8,4 +8,7 @@ namespace failover {
 // The system's example in one piece, with every other key and action in comments.
 std::string starter_file(const Registry& registry, const System& system);
 
+// What must be installed for it to run, in words.
+std::string starter_needs(const System& system);
+
 }  // namespace failover

@@ -48,6 +48,7 @@ protected:
             prefix,
             "failover init --system etcd; failover run Failover.xml -D rounds=1 -D action.duration=500ms");
         ASSERT_EQ(run.status, 0) << run;
+        EXPECT_THAT(run.out, HasSubstr("its lab needs Debian's etcd-server"));
         EXPECT_THAT(run.out, HasSubstr("PASS: 1 task passed"));
         EXPECT_GT(fs::file_size(home / "runs/latest/report.html"), 1000);
     }

@@ -27,6 +27,24 @@ TEST_F(Plugin, AddsEveryKindOfComponentAndTravelsWithTheRun) {
     EXPECT_EQ(replay.result()["kind"], "grumble");
 }
 
+TEST_F(Plugin, AndScriptsTravelWithAShrunkRun) {
+    write_script("cut.sh", "echo cutting");
+    write_file(workspace / "actions.xml",
+               "<configuration><action type='Script' inject='./cut.sh'/></configuration>");
+    const FinishedRun first =
+        run(property("plugins", "my plugin.so") + property("data.validator", "Grumbler") +
+            property("grumble", "too cold") + property("action.file.name", "actions.xml"));
+    ASSERT_EQ(first.status, 1) << first;
+    fs::remove(workspace / "my plugin.so");
+    fs::remove(workspace / "cut.sh");
+    const FinishedRun shrunk = workspace.run({"shrink", first.dir, "--times", "1"});
+    ASSERT_EQ(shrunk.status, 0) << shrunk;
+    fs::remove_all(first.dir);
+    const FinishedRun replay = workspace.run({"replay", shrunk.dir});
+    ASSERT_EQ(replay.status, 1) << replay;
+    EXPECT_EQ(read_file(replay.dir / "logs/script.action.log"), "cutting\n");
+}
+
 TEST_F(Plugin, ThatDoesNotFitIsRefusedByName) {
     expect_ending(all_kinds, 3, "Grumbler needs a grumble");
     expect_ending(property("plugins", "gone.so"), 3, "gone.so");
