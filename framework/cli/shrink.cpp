@@ -85,7 +85,7 @@ int shrink_failure(ShrinkArguments given) {
     }
     overrides.insert(overrides.end(), given.options.overrides.begin(), given.options.overrides.end());
 
-    const Registry registry = built_in_registry();
+    const Registry registry = registry_for(file, overrides);
     NullEventSink silence;
     const Setup setup(registry, file, overrides, silence);
     const Topology& topology = setup.context.topology;
