@@ -39,7 +39,8 @@ def changed(function: str, old: Any, argument: Any, bug: str) -> Any:
 
 
 def perform(operation: dict[str, Any], bug: str) -> dict[str, Any]:
-    function, key, argument = operation["f"], operation.get("key", ""), operation.get("value", "")
+    function, key = operation["f"], operation.get("key", "")
+    argument: Any = operation.get("value")
     row = database.execute("SELECT value FROM store WHERE key = ?", (key,)).fetchone()
     old = json.loads(row[0]) if row else None
     if function == "read":
