@@ -2,11 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <failover/base/database.hpp>
 #include <failover/base/error.hpp>
-#include <failover/host/database.hpp>
 #include <failover/host/ledger.hpp>
 
 namespace failover {
+
+class LedgerDatabase : public Database {
+    using Database::Database;
+};
+
 namespace {
 
 constexpr int ledger_format = 1;

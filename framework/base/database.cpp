@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include <failover/host/database.hpp>
+#include <failover/base/database.hpp>
 
 namespace failover {
 namespace {
@@ -20,27 +20,28 @@ Json current_row(sqlite3_stmt* statement) {
 
 }  // namespace
 
-LedgerDatabase::LedgerDatabase(const fs::path& file) : file_(file), connection_(nullptr, sqlite3_close) {
+Database::Database(const fs::path& file, Duration patience)
+    : file_(file), connection_(nullptr, sqlite3_close) {
     sqlite3* opened = nullptr;
     const int code = sqlite3_open(file.c_str(), &opened);
     connection_.reset(opened);
     check(code);
-    sqlite3_busy_timeout(opened, 10'000);
+    sqlite3_busy_timeout(opened, static_cast<int>(patience.count()));
     run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 64");
 }
 
-void LedgerDatabase::check(int code) const {
+void Database::check(int code) const {
     if (code != SQLITE_OK && code != SQLITE_DONE) {
         throw std::runtime_error(fmt::format("{}: {}", file_.string(), sqlite3_errmsg(connection_.get())));
     }
 }
 
-void LedgerDatabase::run_script(const std::string& sql) {
+void Database::run_script(const std::string& sql) {
     const std::scoped_lock lock(mutex_);
     check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-sqlite3_stmt* LedgerDatabase::prepared(const std::string& sql) {
+sqlite3_stmt* Database::prepared(const std::string& sql) {
     auto& statement = statements_.try_emplace(sql, nullptr, sqlite3_finalize).first->second;
     if (!statement) {
         sqlite3_stmt* made = nullptr;
@@ -50,7 +51,7 @@ sqlite3_stmt* LedgerDatabase::prepared(const std::string& sql) {
     return statement.get();
 }
 
-Json LedgerDatabase::query(const std::string& sql, const Json& values) {
+Json Database::query(const std::string& sql, const Json& values) {
     const std::scoped_lock lock(mutex_);
     const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared(sql), sqlite3_reset);
     int index = 0;
@@ -69,7 +70,20 @@ Json LedgerDatabase::query(const std::string& sql, const Json& values) {
     return rows;
 }
 
-Json LedgerDatabase::query_durably(const std::string& sql, const Json& values) {
+void Database::transaction(bool writes, const std::function<void()>& work) {
+    const std::scoped_lock lock(mutex_);
+    run_script(writes ? "BEGIN IMMEDIATE" : "BEGIN");
+    try {
+        work();
+        run_script("COMMIT");
+    } catch (...) {
+        // After some errors SQLite has rolled back already, and this fails harmlessly.
+        sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+        throw;
+    }
+}
+
+Json Database::query_durably(const std::string& sql, const Json& values) {
     const std::scoped_lock lock(mutex_);
     run_script("PRAGMA synchronous = FULL");
     Json rows = query(sql, values);

@@ -1,4 +1,5 @@
-// A SQLite connection whose values travel as JSON. Thread-safe; each statement is its own transaction.
+// A SQLite connection whose values travel as JSON. Thread-safe; outside transaction(), each statement is its
+// own.
 #pragma once
 
 #include <map>
@@ -7,6 +8,7 @@
 
 #include <failover/base/files.hpp>
 #include <failover/base/json.hpp>
+#include <failover/base/time.hpp>
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -14,9 +16,10 @@ struct sqlite3_stmt;
 namespace failover {
 
 // Failures throw std::runtime_error.
-class LedgerDatabase {
+class Database {
 public:
-    explicit LedgerDatabase(const fs::path& file);
+    // Waits for another writer for at most `patience`.
+    explicit Database(const fs::path& file, Duration patience = 10s);
 
     // Several statements, with no values.
     void run_script(const std::string& sql);
@@ -24,6 +27,9 @@ public:
     Json query(const std::string& sql, const Json& values = Json::array());
     // The same, but on the disk before it returns.
     Json query_durably(const std::string& sql, const Json& values);
+    // `work`'s statements see one state of the file, and all take effect or none. Only with `writes` does it
+    // wait for other writers.
+    void transaction(bool writes, const std::function<void()>& work);
 
 private:
     void check(int code) const;
