@@ -1,1 +1,3 @@
-failover_library(campaign USES failover_core)
+find_library(CCTZ cctz REQUIRED)
+
+failover_library(campaign USES failover_core ${CCTZ})

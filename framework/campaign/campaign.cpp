@@ -18,12 +18,26 @@ void require_nothing_owed(const Context& context) {
     }
 }
 
+std::optional<Hours> hours_of(const Context& context) {
+    const Settings& settings = context.settings;
+    // A saved configuration has the hours of its campaign, which mean nothing to a replay in a lab.
+    if (!settings.given("schedule.hours") || (context.topology.lab && settings.given("replay.file.name"))) {
+        return std::nullopt;
+    }
+    try {
+        return Hours(settings.text("schedule.hours"));
+    } catch (const InputError& error) {
+        settings.reject("schedule.hours", error.what());
+    }
+}
+
 }  // namespace
 
 Campaign::Campaign(const Context& context)
     : context_(context),
       chosen_(ChosenComponents::from(context)),
-      role_names_(chosen_.checker->make(context)->role_names()) {
+      role_names_(chosen_.checker->make(context)->role_names()),
+      hours_(hours_of(context)) {
     chosen_.validator->make(context);
     bool judged =
         chosen_.validator->name != "NullDataValidator" || chosen_.checker->name != "NullClusterChecker";
@@ -94,9 +108,37 @@ bool Campaign::await_start(HealthGate& health) {
     return state.healthy();
 }
 
+// They end one lease early, so that even a fault whose controller dies at the last moment is gone in time.
+bool Campaign::faults_allowed() const {
+    if (!hours_) {
+        return true;
+    }
+    const std::int64_t now = epoch_ms();
+    const std::optional<std::int64_t> closing = hours_->next_change(now / 1000);
+    return hours_->open_at(now / 1000) &&
+           (!closing || Duration(*closing * 1000 - now) > context_.settings.duration("action.lease"));
+}
+
+void Campaign::await_hours() {
+    if (faults_allowed() || wind_up_.stop_requested()) {
+        return;
+    }
+    std::int64_t opening = epoch_ms() / 1000;
+    for (int changes = hours_->open_at(opening) ? 2 : 1; changes > 0; --changes) {
+        opening = hours_->next_change(opening).value_or(opening);
+    }
+    context_.events.emit("paused",
+                         {{"until", opening * 1000},
+                          {"message", "outside schedule.hours: waiting until " + hours_->describe(opening)}});
+    // Polled, since the wall clock may be set meanwhile.
+    while (!faults_allowed() && sleep_for(250ms, wind_up_.get_token())) {
+    }
+}
+
 // The check is made even if the campaign is winding up, so that it cannot pass with a cluster that is down.
-bool Campaign::await_next_round(HealthGate& health) {
-    sleep_for(context_.settings.duration("task.period"), wind_up_.get_token());
+bool Campaign::await_next_round(HealthGate& health, Duration rest) {
+    sleep_for(rest, wind_up_.get_token());
+    await_hours();
     if (abort_.stop_requested()) {
         return false;
     }
@@ -126,14 +168,39 @@ void Campaign::keep_watch(Instant began, const std::stop_token& done) {
     }
 }
 
+// When the hours end, the task winds up as it would at the campaign's end.
+Judgement Campaign::run_within_hours(Stage stage, const Task& task) {
+    std::stop_source task_over;
+    const std::stop_callback with_campaign(stage.stops.wind_up, [&] { task_over.request_stop(); });
+    stage.stops.wind_up = task_over.get_token();
+    const auto look = [&] {
+        if (!faults_allowed()) {
+            task_over.request_stop();
+        }
+        return !task_over.stop_requested();
+    };
+    std::jthread watch;
+    if (hours_ && look()) {
+        watch = std::jthread([&](const std::stop_token& done) {
+            while (sleep_for(100ms, done) && look()) {
+            }
+        });
+    }
+    return run_round(stage, task, *chosen_.validator->make(context_), standing_);
+}
+
 void Campaign::run_rounds(const Stage& stage) {
     const Verdict fatal = context_.settings.text("on.failure") == "stop" ? Verdict::fail : Verdict::error;
     const auto rounds_left = [&] { return planner_->rounds() == 0 || round_ < planner_->rounds(); };
+    if (!faults_allowed() && !await_next_round(stage.health, 0ms)) {
+        return;
+    }
     while (const std::optional<Task> task = planner_->next()) {
         begin(*task, stage.journal);
-        const Judgement judgement = run_round(stage, *task, *chosen_.validator->make(context_), standing_);
+        const Judgement judgement = run_within_hours(stage, *task);
         planner_->learn(judgement);
-        if (judgement.verdict() >= fatal || !rounds_left() || !await_next_round(stage.health)) {
+        if (judgement.verdict() >= fatal || !rounds_left() ||
+            !await_next_round(stage.health, context_.settings.duration("task.period"))) {
             return;
         }
     }

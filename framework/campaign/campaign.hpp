@@ -2,6 +2,7 @@
 // thread, apart from wind_up() and abort().
 #pragma once
 
+#include <failover/campaign/hours.hpp>
 #include <failover/campaign/planner.hpp>
 #include <failover/campaign/stage.hpp>
 
@@ -28,7 +29,10 @@ public:
 private:
     void begin(const Task& task, Journal& journal);
     bool await_start(HealthGate& health);
-    bool await_next_round(HealthGate& health);
+    bool faults_allowed() const;
+    void await_hours();
+    bool await_next_round(HealthGate& health, Duration rest);
+    Judgement run_within_hours(Stage stage, const Task& task);
     void run_rounds(const Stage& stage);
     void keep_watch(Instant began, const std::stop_token& done);
     void report(const Finding& finding);
@@ -38,6 +42,7 @@ private:
     Strings role_names_;
     std::vector<std::unique_ptr<ExternalTool>> tools_;
     std::optional<Finding> standing_;  // why no task of this run can pass
+    std::optional<Hours> hours_;
     std::optional<Planner> planner_;
     std::int64_t round_ = 0;
     std::stop_source wind_up_;

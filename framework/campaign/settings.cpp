@@ -24,6 +24,8 @@ Declarations pace_keys() {
         {"rounds", SettingType::integer, "0", "How many tasks to run; 0 is no limit."},
         {"duration", SettingType::duration, "0",
          "When to heal what is in force, judge it and end; 0 is no limit."},
+        {"schedule.hours", SettingType::text, "",
+         "When faults may be in force, as in `Mon-Fri 09:00-17:00 Europe/Berlin`. By default, always."},
         {"on.failure", SettingType::choice, "stop", "What follows a failed task.", {"stop", "continue"}},
         {"task.period", SettingType::duration, "1s", "The time between one task's end and the next one."},
         {"action.weight.*", SettingType::number, "1",
