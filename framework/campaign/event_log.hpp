@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include <failover/base/censor.hpp>
 #include <failover/base/files.hpp>
 #include <failover/core/events.hpp>
 
@@ -10,7 +11,12 @@ namespace failover {
 
 class EventLog final : public EventSink {
 public:
-    explicit EventLog(const fs::path& file);
+    // Goes on after the last whole line of the last part.
+    explicit EventLog(fs::path file);
+
+    // From now on, leaves the configuration's secrets out and divides events.max.size among parts. Call it
+    // before other threads emit.
+    void configure(const Config& config, const Settings& settings);
 
     void emit(std::string_view kind, Json fields) override;
 
@@ -18,7 +24,14 @@ public:
     std::string failure() const;
 
 private:
-    mutable std::mutex mutex_;
+    void open_part();
+
+    fs::path first_;
+    std::optional<Censor> censor_;
+    std::size_t part_limit_ = std::numeric_limits<std::size_t>::max();
+    mutable std::mutex mutex_;  // guards what follows
+    int part_;
+    std::size_t part_size_ = 0;
     Descriptor file_;
     std::string failure_;
 };

@@ -1,4 +1,4 @@
-// The commands of `failover`, one file each.
+// The commands of `failover`, in a file for each, or for a few that belong together.
 #pragma once
 
 #include <CLI/CLI.hpp>
@@ -27,6 +27,11 @@ Subcommand list_command(CLI::App& app);
 Subcommand load_command(CLI::App& app);
 Subcommand load_worker_command(CLI::App& app);
 Subcommand monitor_command(CLI::App& app);
+Subcommand start_command(CLI::App& app);
+Subcommand status_command(CLI::App& app);
+Subcommand stop_command(CLI::App& app);
+Subcommand serve_command(CLI::App& app);
+Subcommand collect_command(CLI::App& app);
 
 // Every built-in component.
 Registry built_in_registry();

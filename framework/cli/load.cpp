@@ -5,9 +5,9 @@
 #include <failover/load/run.hpp>
 #include <failover/load/summary.hpp>
 #include <failover/load_workers/worker.hpp>
-#include <failover/runner/setup.hpp>
 
 #include "run_options.hpp"
+#include "some_settings.hpp"
 
 namespace failover {
 namespace {
@@ -56,21 +56,6 @@ Element load_of_url(const LoadArguments& arguments) {
     return {.name = "load", .children = {http}};
 }
 
-// A campaign's file will do. Of its other keys only the names are checked, and not if a plugin may add some.
-Settings load_settings(const Config& config) {
-    const Declarations known = all_settings(built_in_registry());
-    GivenValues values;
-    for (const auto& [key, value] : config.properties()) {
-        if (key.starts_with("load.") || key == "output.dir") {
-            values[key] = {config.expand(value.text, value.origin), value.origin};
-        } else if (find_setting(known, key) == nullptr && !key.starts_with("var.") &&
-                   !config.properties().contains("plugins")) {
-            value.origin.reject(unknown_name("key", key, names_of(known)));
-        }
-    }
-    return {known, values, "key"};
-}
-
 Json load_result(const Judgement& judgement, const load::Plan& plan, bool interrupted) {
     Json result = judgement.figures;
     result.update({{"format", 1},
@@ -99,7 +84,7 @@ int apply_load(const LoadArguments& arguments) {
     Element element = arguments.file.empty() ? load_of_url(arguments) : load::load_element(config);
     set_given_attributes(element, arguments.load);
     const load::Plan plan = load::read_plan(config, element);
-    const Settings settings = load_settings(config);
+    const Settings settings = settings_under(config, {"load.", "output.dir"});
     const fs::path directory = make_run_directory(arguments.run.out, settings.path("output.dir"));
 
     LoadProgress progress;

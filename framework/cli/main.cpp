@@ -17,7 +17,8 @@ int dispatch(int argc, char** argv) {
         campaign_command(app), replay_command(app), init_command(app),        validate_command(app),
         doctor_command(app),   heal_command(app),   worker_command(app),      check_command(app),
         list_command(app),     load_command(app),   load_worker_command(app), monitor_command(app),
-        shrink_command(app),   report_command(app),
+        shrink_command(app),   report_command(app), start_command(app),       status_command(app),
+        stop_command(app),     serve_command(app),  collect_command(app),
     };
     try {
         app.parse(argc, argv);

@@ -27,6 +27,7 @@ int replay(const ReplayArguments& given) {
     const fs::path run_dir = fs::canonical(given.run_dir);
     RunRequest request = given.request;
     request.file = request.file.empty() ? run_dir / saved_config_name : request.file;
+    request.replay = true;
     request.lab_only = !given.agreed;
     request.overrides = {"replay.file.name=" + escape_expansion((run_dir / "tasks.jsonl").string()),
                          "replay.timestamp=" + given.task, "replay.from=" + given.from,

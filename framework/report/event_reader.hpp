@@ -1,4 +1,4 @@
-// Follows an events.jsonl that may still be growing. Belongs to one thread.
+// Follows an events.jsonl that may still be growing, and its further parts. Belongs to one thread.
 #pragma once
 
 #include <fstream>
@@ -11,15 +11,25 @@ namespace failover {
 
 class EventReader {
 public:
-    // Throws InputError if the file cannot be opened.
-    explicit EventReader(const fs::path& file);
+    // Begins with that part. Throws InputError if it cannot be opened.
+    explicit EventReader(fs::path file, int part = 0);
 
     // Nothing until another whole line has been written. Throws InputError for a line that is not JSON.
     std::optional<Json> next();
 
+    // Where the last line was read.
+    int part() const { return part_; }
+    std::int64_t line() const { return line_; }
+
 private:
+    void open(int part);
+    std::optional<Json> next_in_part();
+
+    fs::path first_;
+    int part_ = 0;
+    std::int64_t line_ = 0;
+    std::streamoff offset_ = 0;  // after the last whole line
     std::ifstream stream_;
-    std::string line_;  // as much of the next one as has arrived
 };
 
 }  // namespace failover

@@ -38,6 +38,8 @@ std::string narrate_verdict(const Json& event) {
     if (parts.empty() && figures.contains("acknowledged_writes")) {
         parts.push_back(fmt::format("{} of {} acknowledged writes lost", figures.value("lost_writes", 0),
                                     figures.value("acknowledged_writes", 0)));
+    } else if (parts.empty() && figures.contains("numbers")) {
+        parts.push_back(counted(figures["numbers"], "number") + " in order");
     }
     if (figures.contains("longest_outage_ms")) {
         parts.push_back("longest outage " + format_seconds(Duration(figures["longest_outage_ms"])));
@@ -84,6 +86,7 @@ std::string narrate(const Json& event) {
         {"task_planned", narrate_task},
         {"task_finished", narrate_verdict},
         {"note", [](const Json& note) { return text_at(note, "message"); }},
+        {"paused", [](const Json& pause) { return text_at(pause, "message"); }},
         {"members", [](const Json& members) { return join(describe_members(members), "; "); }},
         {"waiting", [](const Json& wait) { return "waiting: " + text_at(wait, "problem"); }},
         {"fault_began", [](const Json& fault) { return text_at(fault, "description"); }},

@@ -47,6 +47,8 @@ void Progress::track(const Json& event) {
         task_ = fmt::format("task {}", to_text(event.at("round"))) +
                 (event.at("rounds") > 0 ? "/" + to_text(event["rounds"]) : "");
         phase_ = "warming up";
+    } else if (kind == "paused") {
+        phase_ = "outside schedule.hours";
     } else if (kind == "members") {
         const Strings services = describe_members(event);
         members_ = services.empty() ? "" : services.front();

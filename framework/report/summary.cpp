@@ -32,15 +32,20 @@ std::string action_table(const Json& by_action) {
     return table;
 }
 
+}  // namespace
+
+std::string replay_command_line(const std::string& program, const fs::path& run_dir, bool lab) {
+    return fmt::format("{} replay {}{}", shell_quote(program), shell_quote(run_dir.string()),
+                       lab ? "" : " --yes");
+}
+
 std::string replay_command_line(const Json& result, const fs::path& run_dir, const std::string& program,
                                 bool lab) {
     // A failure between tasks leaves no failed task in the journal for `replay` to find.
     const bool between_tasks = result.at("failed_tasks") == 0 && !result.at("failed_task").is_null();
-    return fmt::format("{} replay {}{}{}", shell_quote(program), shell_quote(run_dir.string()),
-                       between_tasks ? " --task " + to_text(result["failed_task"]) : "", lab ? "" : " --yes");
+    return replay_command_line(program, run_dir, lab) +
+           (between_tasks ? " --task " + to_text(result["failed_task"]) : "");
 }
-
-}  // namespace
 
 std::string summary_text(const Json& result, const fs::path& run_dir, const std::string& program, bool lab) {
     std::string text =

@@ -60,7 +60,7 @@ void Tally::add_finding(const Json& finding, const std::string& circumstances) {
     if (verdict == Verdict::fail && !std::exchange(repeat_failed_, true)) {
         ++failed_repeats_;
         // What goes wrong between tasks is put down to the one before.
-        failed_task_ = failed_task_ ? failed_task_ : last_task_;
+        failed_task_ = failed_task_.is_null() ? last_task_ : failed_task_;
     }
 }
 
@@ -96,6 +96,7 @@ void Tally::add_task(const Json& task) {
 void Tally::add_figures(const Json& task) {
     const Json& figures = task.at("figures");
     data_checked_ = data_checked_ || figures.contains("longest_outage_ms");
+    numbers_ += figures.value<std::int64_t>("numbers", 0);
     for (auto& [name, total] : totals_) {
         const auto value = figures.value<std::int64_t>(name, 0);
         total = name.starts_with("longest") ? std::max(total, value) : total + value;
@@ -131,6 +132,9 @@ Tally::Cause Tally::cause() const {
             reason += fmt::format("; {} of {} acknowledged writes lost, {}{}", totals_.at("lost_writes"),
                                   writes, counted(totals_.at("stale_reads"), "stale read"),
                                   outage_clause(totals_.at("longest_outage_ms")));
+        } else if (numbers_ > 0) {
+            reason += fmt::format("; {} in order{}", counted(numbers_, "number"),
+                                  outage_clause(totals_.at("longest_outage_ms")));
         }
         return {.reason = data_checked_ ? reason : reason + "; no data validator ran"};
     }
@@ -160,7 +164,7 @@ Json Tally::result() const {
                    {"tasks", tasks_},
                    {"failed_tasks", failed_tasks_},
                    {"inconclusive_tasks", inconclusive_tasks_},
-                   {"failed_task", failed_task_ ? Json(*failed_task_) : Json()},
+                   {"failed_task", failed_task_},
                    {"repeats", repeats_},
                    {"failed_repeats", failed_repeats_},
                    {"by_action", Json::object()}});

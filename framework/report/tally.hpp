@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include <failover/core/verdict.hpp>
 
@@ -18,12 +17,19 @@ public:
     // The content of result.json.
     Json result() const;
 
+    // Its whole state, for a checkpoint.
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Tally, start_, tool_figures_, repeats_, repeats_finished_, failed_repeats_,
+                                   repeat_failed_, interrupted_, tasks_, judged_tasks_, inconclusive_tasks_,
+                                   failed_tasks_, last_task_, failed_task_, data_checked_, numbers_, totals_,
+                                   by_action_, worst_, first_causes_)
+
 private:
     // How often each whole number of milliseconds was measured.
     class Spread {
     public:
         void add(std::int64_t value);
         Json summary() const;
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE(Spread, counts_, total_)
 
     private:
         std::map<std::int64_t, std::int64_t> counts_;
@@ -33,12 +39,14 @@ private:
     struct ActionFigures {
         std::int64_t tasks = 0;
         std::map<std::string, Spread> spreads;
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE(ActionFigures, tasks, spreads)
     };
 
     struct Cause {
         std::string kind;
         std::string reason;
         Json witness;
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE(Cause, kind, reason, witness)
     };
 
     void add_task(const Json& task);
@@ -57,9 +65,10 @@ private:
     std::int64_t judged_tasks_ = 0;  // those that were not cut short
     std::int64_t inconclusive_tasks_ = 0;
     std::int64_t failed_tasks_ = 0;
-    std::optional<std::int64_t> last_task_;
-    std::optional<std::int64_t> failed_task_;
+    Json last_task_;    // a timestamp, or null
+    Json failed_task_;  // likewise
     bool data_checked_ = false;
+    std::int64_t numbers_ = 0;  // that a monotonic system gave out
     std::map<std::string, std::int64_t> totals_{
         {"acknowledged_writes", 0}, {"lost_writes", 0}, {"stale_reads", 0}, {"longest_outage_ms", 0}};
     std::map<std::string, ActionFigures> by_action_;

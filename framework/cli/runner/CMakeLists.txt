@@ -1,1 +1,2 @@
-failover_library(runner USES failover_campaign failover_lab failover_load failover_report failover_shrink failover_web)
+failover_library(runner USES failover_alert failover_campaign failover_lab failover_load failover_report
+  failover_shrink failover_web)

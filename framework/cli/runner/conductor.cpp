@@ -2,17 +2,19 @@
 #include <random>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
-#include <failover/base/log.hpp>
+#include <failover/base/random.hpp>
 #include <failover/campaign/selector.hpp>
 #include <failover/lab/sandbox.hpp>
 #include <failover/load/summary.hpp>
-#include <failover/page/reports.hpp>
 #include <failover/report/narration.hpp>
 #include <failover/report/progress.hpp>
 #include <failover/report/summary.hpp>
 #include <failover/report/tally.hpp>
 #include <failover/runner/conductor.hpp>
+#include <failover/runner/outlets.hpp>
+#include <failover/runner/overseer.hpp>
 #include <failover/runner/run_directory.hpp>
 #include <failover/runner/setup.hpp>
 #include <failover/runner/snapshot.hpp>
@@ -31,44 +33,100 @@ std::string describe_rehearsal(const Json& task, const Topology& topology) {
     return printable(text);
 }
 
-// Follows every repeat. Throws InputError if the worker refuses the configuration.
-Tally follow(const Job& job, const RunRequest& request, const Topology& topology, const Stops& stops,
-             const std::function<void(const Json&)>& observe) {
-    WorkerProcess worker(job);
+int rehearse(const Job& job, const Setup& setup, const Stops& stops) {
     Tally tally;
     Progress progress;
     std::string refusal;
     const auto on_event = [&](const Json& event) {
         tally.add(event);
-        observe(event);
         if (event.at("event") == "refused") {
             refusal = event.at("message");
-        } else if (request.dry_run && event.at("event") == "task_planned") {
-            std::cout << describe_rehearsal(event, topology) << std::flush;
-        } else if (!request.dry_run || event.at("event") == "note") {
+        } else if (event.at("event") == "task_planned") {
+            std::cout << describe_rehearsal(event, setup.context.topology) << std::flush;
+        } else if (event.at("event") == "note") {
             progress.add(event);
         }
     };
-    for (int repeat = 0; repeat < request.times; ++repeat) {
-        worker.run(stops, on_event, [&] {
-            if (!request.dry_run) {
-                progress.tick();
-            }
-        });
-        if (!refusal.empty() && tally.result().at("tasks") == 0) {
-            throw InputError(refusal);
-        }
-        if (request.dry_run || tally.verdict() == Verdict::error || stops.wind_up.stop_requested() ||
-            stops.abort.stop_requested()) {
-            break;
-        }
+    WorkerProcess(job).run(stops, on_event, [] {});
+    if (!refusal.empty()) {
+        throw InputError(refusal);
     }
-    return tally;
+    if (tally.verdict() == Verdict::error) {
+        std::cout << summary_text(tally.result(), job.run_dir, program_invocation_name,
+                                  setup.context.topology.lab);
+        return exit_status(Verdict::error);
+    }
+    std::cout << fmt::format("dry run: nothing was injected; seed {}; the plans are in {}\n",
+                             setup.settings.text("seed"), (job.run_dir / "tasks.jsonl").string());
+    return 0;
+}
+
+// Follows every repeat. Returns why the worker refused the configuration, or nothing.
+std::string follow(WorkerProcess& worker, int times, const Overseer& overseer, Outlets& outlets) {
+    Progress progress;
+    std::string refusal;
+    const auto on_event = [&](const Json& event) {
+        outlets.add(event);
+        outlets.reached(worker.part());
+        progress.add(event);
+        if (event.at("event") == "refused" && outlets.tally().result().at("tasks") == 0) {
+            refusal = event.at("message");
+        }
+    };
+    do {
+        worker.run(overseer.stops(), on_event, [&] { progress.tick(); }, overseer.kill());
+    } while (--times > 0 && outlets.tally().verdict() != Verdict::error &&
+             !overseer.stops().wind_up.stop_requested());
+    return refusal;
+}
+
+RunCard card_for(const RunRequest& request, const Settings& settings, const fs::path& run_dir,
+                 const LivePage* page) {
+    // With --out alone, nothing is written anywhere else.
+    const bool alone = !request.out.empty() && !settings.given("output.dir");
+    const fs::path store_dir = alone ? run_dir : settings.path("output.dir");
+    fs::create_directories(store_dir);
+    return {.id = random_token(8),
+            .host = this_host(),
+            .pid = getpid(),
+            .began = epoch_ms(Clock::now()),
+            .file = fs::absolute(request.file),
+            .store = store_dir / store_name,
+            .page = page != nullptr ? page->url() : "",
+            .program = program_invocation_name,
+            .replay = request.replay};
+}
+
+int run_and_tell(const Job& job, const RunRequest& request, const Setup& setup, Overseer& overseer,
+                 LivePage* page) {
+    WorkerProcess worker(job);
+    const RunCard card = card_for(request, setup.settings, job.run_dir, page);
+    card.save(job.run_dir);
+    if (request.on_start) {
+        request.on_start(job.run_dir);
+    }
+    Outlets outlets(setup, job.run_dir, card, page);
+    const std::string refusal =
+        outlets.start(overseer.stops().wind_up) ? follow(worker, request.times, overseer, outlets) : "";
+    if (const std::optional<Finding> limit = overseer.worker_ended()) {
+        outlets.record(*limit);
+    }
+    outlets.save(overseer.leave());
+    if (const Json result = outlets.tally().result(); refusal.empty()) {
+        std::cout << summary_text(result, job.run_dir, card.program, setup.context.topology.lab)
+                  << (result.contains("load") ? '\n' + load::summarize(result["load"]) : "") << std::flush;
+    }
+    outlets.tell(overseer.leave());
+    if (!refusal.empty()) {
+        throw InputError(refusal);
+    }
+    return exit_status(outlets.tally().verdict());
 }
 
 }  // namespace
 
 int conduct(const Registry& registry, RunRequest request, const Stops& stops) {
+    const Instant began = Clock::now();
     if (!Config::load(request.file, request.overrides).settings(all_settings(registry)).given("seed")) {
         request.overrides.push_back(fmt::format("seed={}", std::random_device()() >> 1));
     }
@@ -87,37 +145,22 @@ int conduct(const Registry& registry, RunRequest request, const Stops& stops) {
         require_visible_in_lab(request.out.empty() ? output_dir : request.out);
     }
     const auto page = request.dry_run ? nullptr : LivePage::open(setup.config, setup.settings);
+    if (!request.dry_run && !request.replay) {
+        remove_old_runs(setup.settings);
+    }
     const fs::path run_dir = make_run_directory(request.out, output_dir);
-    save_config(setup.config, all_settings(registry), run_dir);
-
-    const Job job{request.file, request.overrides, run_dir,
-                  request.dry_run ? WorkerMode::dry_run : WorkerMode::run};
-    Reports reports(run_dir, setup.config, program_invocation_name);
-    const Tally tally = follow(job, request, topology, stops, [&](const Json& event) {
-        reports.add(event);
-        if (page) {
-            page->add(event);
-        }
-    });
-    const Json result = tally.result();
-    if (request.dry_run && tally.verdict() != Verdict::error) {
-        std::cout << fmt::format("dry run: nothing was injected; seed {}; the plans are in {}\n",
-                                 setup.settings.text("seed"), (run_dir / "tasks.jsonl").string());
-        return 0;
-    }
+    const Descriptor live = hold_run(run_dir);
     try {
-        reports.write(result);
-    } catch (const std::exception& error) {
-        log::warning("no report: {}", error.what());
+        save_config(setup.config, all_settings(registry), run_dir);
+    } catch (const std::system_error& error) {
+        throw std::system_error(error.code(),
+                                "nothing was injected, since nothing can be written in " + run_dir.string());
     }
-    // First, so that the verdict is told even if the disk has filled.
-    std::cout << summary_text(result, run_dir, program_invocation_name, topology.lab);
-    if (result.contains("load")) {
-        std::cout << '\n' << load::summarize(result["load"]);
+    if (request.dry_run) {
+        return rehearse({request.file, request.overrides, run_dir, WorkerMode::dry_run}, setup, stops);
     }
-    std::cout << std::flush;
-    replace_file(run_dir / "result.json", to_text(result, 2) + '\n');
-    return exit_status(tally.verdict());
+    Overseer overseer(setup.settings, run_dir, began, stops);
+    return run_and_tell({request.file, request.overrides, run_dir}, request, setup, overseer, page.get());
 }
 
 }  // namespace failover

@@ -12,6 +12,9 @@ struct RunRequest {
     bool dry_run = false;
     int times = 1;          // in a lab, each on a fresh one
     bool lab_only = false;  // the user has not agreed to touch real hosts
+    bool replay = false;    // somebody is watching, so it sends no alert; the history lists it apart
+    // Called with the run directory once the checks have passed.
+    std::function<void(const fs::path&)> on_start;
 };
 
 // Returns the exit status. Throws InputError before any fault.

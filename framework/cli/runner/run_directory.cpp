@@ -1,13 +1,35 @@
 #include <fmt/chrono.h>
 
 #include <failover/base/error.hpp>
+#include <failover/base/log.hpp>
 #include <failover/base/random.hpp>
+#include <failover/report/run_card.hpp>
 #include <failover/runner/run_directory.hpp>
 
 namespace failover {
 
-Setting output_dir_setting() {
-    return {"output.dir", SettingType::path, "runs", "Holds one directory for each run, and `latest`."};
+Declarations output_settings() {
+    return {{"output.dir", SettingType::path, "runs",
+             "Holds failover.db, one directory for each run, and `latest`."},
+            {"output.retention", SettingType::duration, "0",
+             "A campaign begins by removing the run directories there that are older; 0 keeps all."}};
+}
+
+void remove_old_runs(const Settings& settings) {
+    const Duration retention = settings.duration("output.retention");
+    if (retention == 0ms || !fs::exists(settings.path("output.dir"))) {
+        return;
+    }
+    for (const fs::directory_entry& entry : fs::directory_iterator(settings.path("output.dir"))) {
+        try {
+            if (!entry.is_symlink() && entry.is_directory() && fs::exists(entry.path() / "run.json") &&
+                fs::file_time_type::clock::now() - entry.last_write_time() > retention && !is_live(entry)) {
+                fs::remove_all(entry);
+            }
+        } catch (const std::system_error& error) {
+            log::warning("output.retention: {}", error.what());
+        }
+    }
 }
 
 fs::path make_run_directory(const fs::path& out, const fs::path& output_dir) {

@@ -1,8 +1,11 @@
+#include <failover/alert/alerter.hpp>
 #include <failover/base/random.hpp>
 #include <failover/campaign/campaign.hpp>
 #include <failover/hosts/cluster_element.hpp>
 #include <failover/hosts/host_cluster.hpp>
 #include <failover/lab/lab.hpp>
+#include <failover/runner/collector.hpp>
+#include <failover/runner/overseer.hpp>
 #include <failover/runner/run_directory.hpp>
 #include <failover/runner/setup.hpp>
 #include <failover/web/live_page.hpp>
@@ -25,11 +28,15 @@ std::unique_ptr<Cluster> make_cluster(const Registry& registry, const Config& co
     return std::make_unique<HostCluster>(config, settings);
 }
 
+Declarations unattended_settings() {
+    return Overseer::settings() + store_settings() + Alerter::settings() + Collector::settings();
+}
+
 }  // namespace
 
 Declarations all_settings(const Registry& registry) {
-    return campaign_settings() + Declarations{output_dir_setting()} + Lab::settings() +
-           HostCluster::settings() + LivePage::settings() + registry.settings();
+    return campaign_settings() + output_settings() + Lab::settings() + HostCluster::settings() +
+           LivePage::settings() + unattended_settings() + registry.settings();
 }
 
 Setup::Setup(const Registry& registry, const fs::path& file, const Strings& overrides, EventSink& events,
@@ -41,6 +48,7 @@ Setup::Setup(const Registry& registry, const fs::path& file, const Strings& over
 
 void Setup::validate() const {
     Campaign(context).check_plans();
+    const Alerter checked(config, settings);
 }
 
 }  // namespace failover

@@ -7,6 +7,7 @@
 #include <failover/campaign/campaign.hpp>
 #include <failover/campaign/event_log.hpp>
 #include <failover/lab/sandbox.hpp>
+#include <failover/report/run_card.hpp>
 #include <failover/runner/setup.hpp>
 #include <failover/runner/worker.hpp>
 
@@ -117,10 +118,12 @@ void work(const Registry& registry, const Job& job) {
     std::signal(SIGINT, SIG_IGN);
     std::signal(SIGTERM, SIG_IGN);
     std::signal(SIGHUP, SIG_IGN);
+    const Descriptor live = hold_run(job.run_dir);
     EventLog events(job.run_dir / "events.jsonl");
     std::optional<OrderListener> orders;
     try {
         Setup setup(registry, job.file, job.overrides, events, job.run_dir);
+        events.configure(setup.config, setup.settings);
         announce_start(setup.context);
         if (setup.context.topology.lab) {
             enter_sandbox(STDIN_FILENO);

@@ -1,11 +1,17 @@
+#include <csignal>
+
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <failover/base/log.hpp>
 #include <failover/campaign/event_log.hpp>
 #include <failover/runner/worker_process.hpp>
 
 namespace failover {
 namespace {
+
+constexpr off_t room_for_results = 512 << 10;
 
 fs::path start_events_file(const fs::path& run_dir) {
     fs::path file = run_dir / "events.jsonl";
@@ -13,12 +19,43 @@ fs::path start_events_file(const fs::path& run_dir) {
     return file;
 }
 
+// Set aside while a worker runs, so that its verdict can be written even if the disk fills meanwhile. The
+// file has no name, and is gone with its descriptor.
+Descriptor reserve_room(const fs::path& run_dir) {
+    Descriptor file = open_file(run_dir / "reserve", O_WRONLY | O_CREAT);
+    fs::remove(run_dir / "reserve");
+    // If even this does not fit, the worker's first write says so.
+    posix_fallocate(file.get(), 0, room_for_results);
+    return file;
+}
+
+std::string cause_of_death(const fs::path& run_dir, int status, bool killed) {
+    if (killed) {
+        return "the campaign hung, and was killed at its deadline; any fault ends with its lease";
+    }
+    if (std::error_code unknown; fs::space(run_dir, unknown).available < room_for_results) {
+        return fmt::format("the campaign ended, since the disk that holds {} is full", run_dir.string());
+    }
+    return fmt::format("the campaign's process ended with status {}", status);
+}
+
 }  // namespace
+
+Json append_event(const fs::path& run_dir, std::string_view kind, Json fields) {
+    try {
+        EventLog(run_dir / "events.jsonl").emit(kind, fields);
+    } catch (const std::system_error& error) {
+        log::warning("{}", error.what());
+    }
+    fields.update({{"event", kind}, {"time", epoch_ms(Clock::now())}});
+    return fields;
+}
 
 WorkerProcess::WorkerProcess(Job job) : job_(std::move(job)), reader_(start_events_file(job_.run_dir)) {}
 
 void WorkerProcess::run(const Stops& stops, const std::function<void(const Json&)>& on_event,
-                        const std::function<void()>& on_idle) {
+                        const std::function<void()>& on_idle, const std::stop_token& kill) {
+    Descriptor reserve = reserve_room(job_.run_dir);
     // Both ends stay open here, so an order can always be written.
     Pipe orders = make_pipe();
     Subprocess worker({.argv = {own_executable(), "worker", encode_job(job_)},
@@ -29,6 +66,7 @@ void WorkerProcess::run(const Stops& stops, const std::function<void(const Json&
     };
     const std::stop_callback on_abort(stops.abort, [&] { give(Order::abort); });
     const std::stop_callback on_wind_up(stops.wind_up, [&] { give(Order::wind_up); });
+    const std::stop_callback on_kill(kill, [&] { worker.signal(SIGKILL); });
 
     std::optional<int> status;
     try {
@@ -46,12 +84,9 @@ void WorkerProcess::run(const Stops& stops, const std::function<void(const Json&
         throw;
     }
     if (*status != 0) {
-        Json death = Finding{Verdict::error, "harness",
-                             fmt::format("the campaign's process ended with status {}", *status)};
-        // For a later `failover report`; it is told here even if the disk is too full to record it.
-        EventLog(job_.run_dir / "events.jsonl").emit("finding", death);
-        death.update({{"event", "finding"}, {"time", epoch_ms(Clock::now())}});
-        on_event(death);
+        const std::string cause = cause_of_death(job_.run_dir, *status, kill.stop_requested());
+        reserve.close();
+        on_event(append_event(job_.run_dir, "finding", Finding{Verdict::error, "harness", cause}));
     }
 }
 

@@ -7,6 +7,9 @@
 
 namespace failover {
 
+// Adds an event to a run that has no worker at present. Returns it, even if it could not be written.
+Json append_event(const fs::path& run_dir, std::string_view kind, Json fields);
+
 class WorkerProcess {
 public:
     // Starts the events file of `job.run_dir`.
@@ -14,9 +17,12 @@ public:
 
     // Runs the job once; each run adds to the same events file. Passes `stops` on as orders, and calls
     // `on_event` for each event and `on_idle` several times a second, in this thread. A worker that dies
-    // gives a finding with the verdict `error`.
+    // gives a finding with the verdict `error`; a request of `kill` makes it die.
     void run(const Stops& stops, const std::function<void(const Json&)>& on_event,
-             const std::function<void()>& on_idle);
+             const std::function<void()>& on_idle, const std::stop_token& kill = {});
+
+    // The part of the events file that has been reached.
+    int part() const { return reader_.part(); }
 
 private:
     Job job_;

@@ -41,6 +41,11 @@ void drop_oldest(std::deque<Json>& items, std::size_t limit) {
     }
 }
 
+const Json& last_of(const std::deque<Json>& items) {
+    static const Json none;
+    return items.empty() ? none : items.back();
+}
+
 }  // namespace
 
 Chronicle::Chronicle(Limits limits) : limits_(limits) {}
@@ -72,6 +77,10 @@ void Chronicle::add(const Json& event) {
         episodes_.back()["recovered"] = latest_;
     } else if (kind == "task_finished") {
         finish_task(event);
+    } else if (kind == "coverage") {
+        coverage_ = event;
+    } else if (kind == "paused") {
+        episodes_.back()["paused"] = event.at("message");
     } else if (kind == "note" || kind == "finding") {
         notes_.push_back(fields_of(event, {"time", "message"}));
         drop_oldest(notes_, most_notes);
@@ -168,8 +177,17 @@ void Chronicle::finish_task(const Json& event) {
     drop_oldest(rows_, limits_.rows);
 }
 
+const Json& Chronicle::episode() const {
+    return last_of(episodes_);
+}
+
+const Json& Chronicle::last_row() const {
+    return last_of(rows_);
+}
+
 Json Chronicle::data() const {
-    return {{"run", run_}, {"latest", latest_}, {"episodes", episodes_}, {"rows", rows_}, {"notes", notes_}};
+    return {{"run", run_},   {"latest", latest_}, {"episodes", episodes_},
+            {"rows", rows_}, {"notes", notes_},   {"coverage", coverage_}};
 }
 
 }  // namespace failover

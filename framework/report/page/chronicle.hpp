@@ -21,6 +21,17 @@ public:
     void add(const Json& event);
     Json data() const;
 
+    // Parts of data(). The episode is the one under way, and the row that of the last finished task; each is
+    // null while there is none.
+    const Json& run() const { return run_; }
+    std::int64_t latest() const { return latest_; }
+    const Json& episode() const;
+    const Json& last_row() const;
+
+    // Its whole state but the limits, for a checkpoint.
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Chronicle, run_, tasks_, latest_, episodes_, rows_, notes_, coverage_,
+                                   kept_by_verdict_)
+
 private:
     void begin_episode(Json episode, std::int64_t time);
     void add_members(const Json& event);
@@ -38,6 +49,7 @@ private:
     std::deque<Json> episodes_;
     std::deque<Json> rows_;
     std::deque<Json> notes_;
+    Json coverage_;  // the latest such event, or null
     std::map<std::string, int> kept_by_verdict_;
 };
 

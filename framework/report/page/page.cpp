@@ -7,7 +7,8 @@ extern const char* const blank_page;  // see CMakeLists.txt
 Json shown_properties(const Config& config) {
     Json properties = Json::object();
     for (const auto& [name, value] : config.properties()) {
-        properties[name] = value.text;
+        // Whoever knows such an address can post to it.
+        properties[name] = name == "alert.webhook.url" ? "[not shown]" : value.text;
     }
     return properties;
 }
@@ -21,13 +22,16 @@ Json page_data(const Chronicle& chronicle, Json result, Json properties) {
 }
 
 std::string page_html(const Json& data) {
+    return with_data(blank_page, data);
+}
+
+std::string with_data(std::string html, const Json& data) {
     // With no '<' in it, nothing in the data can end its script element or open a comment.
     std::string inert;
     for (const char letter : to_text(data)) {
         inert += letter == '<' ? "\\u003c" : std::string_view(&letter, 1);
     }
     constexpr std::string_view slot = "{{data}}";
-    std::string html = blank_page;
     return html.replace(html.find(slot), slot.size(), inert);
 }
 

@@ -13,5 +13,7 @@ Json shown_properties(const Config& config);
 Json page_data(const Chronicle& chronicle, Json result, Json properties);
 
 std::string page_html(const Json& data);
+// Any page whose `{{data}}` stands in a script element.
+std::string with_data(std::string html, const Json& data);
 
 }  // namespace failover

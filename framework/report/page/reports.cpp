@@ -1,14 +1,10 @@
 #include <set>
 
-#include <fmt/core.h>
-
-#include <failover/base/error.hpp>
-#include <failover/core/events.hpp>
 #include <failover/page/junit.hpp>
 #include <failover/page/page.hpp>
 #include <failover/page/reports.hpp>
-#include <failover/report/event_reader.hpp>
-#include <failover/report/tally.hpp>
+#include <failover/page/run_reader.hpp>
+#include <failover/report/summary.hpp>
 
 namespace failover {
 namespace {
@@ -37,11 +33,12 @@ Json ends_of_logs(const fs::path& run_dir) {
 
 }  // namespace
 
-Reports::Reports(fs::path run_dir, const Config& config, std::string program)
+Reports::Reports(fs::path run_dir, const Config& config, std::string program, Chronicle so_far)
     : run_dir_(std::move(run_dir)),
       program_(std::move(program)),
       properties_(shown_properties(config)),
-      censor_(config) {}
+      censor_(config),
+      chronicle_(std::move(so_far)) {}
 
 void Reports::add(const Json& event) {
     chronicle_.add(event);
@@ -56,48 +53,20 @@ void Reports::write(const Json& result) const {
         data["logs"] = logs_.is_null() ? ends_of_logs(run_dir_) : logs_;
     }
     censor_.apply(data);
-    data["replay"] = fmt::format("{} replay {}{}", shell_quote(program_), shell_quote(run_dir_.string()),
-                                 data["run"].value("lab", false) ? "" : " --yes");
+    data["replay"] = replay_command_line(program_, run_dir_, data["run"].value("lab", false));
     replace_file(run_dir_ / "report.html", page_html(data));
     replace_file(run_dir_ / "junit.xml", junit_xml(data));
 }
 
 RebuiltRun rebuild_reports(const fs::path& run_dir, const std::string& program) {
-    const fs::path file = run_dir / "events.jsonl";
-    if (!fs::is_regular_file(file)) {
-        throw InputError(run_dir.string() + " is not a run directory: it has no events.jsonl");
+    RunReader reader(run_dir);
+    while (reader.next_of_ended()) {
     }
-    EventReader reader(file);
-    Reports reports(run_dir, Config::load(run_dir / "Failover.xml"), program);
-    Tally tally;
-    std::int64_t line = 1;
-    bool finished = false;
-    bool lab = false;
-    const auto unreadable = [&](const std::exception& error) {
-        return InputError(fmt::format("{}:{}: {}", file.string(), line, error.what()));
-    };
-    try {
-        for (; const std::optional<Json> event = reader.next(); ++line) {
-            if (event->at("event") == "run_started" && event->at("format") != events_format) {
-                throw InputError(fmt::format("format {} needs another version of failover; this one reads {}",
-                                             to_text(event->at("format")), events_format));
-            }
-            lab = event->value("lab", lab);
-            finished = finished || event->at("event") == "run_finished";
-            tally.add(*event);
-            reports.add(*event);
-        }
-    } catch (const Json::exception& error) {
-        throw unreadable(error);
-    } catch (const InputError& error) {
-        throw unreadable(error);
-    }
-    Json result = tally.result();
-    // A run that was killed before its first event has nothing by which a Tally could tell.
-    result["interrupted"] = result.at("interrupted") || !finished;
+    const Reports reports(run_dir, Config::load(run_dir / "Failover.xml"), program, reader.chronicle());
+    const Json result = reader.final_result();
     replace_file(run_dir / "result.json", to_text(result, 2) + '\n');
     reports.write(result);
-    return {result, lab};
+    return {result, reader.chronicle().run().value("lab", false)};
 }
 
 }  // namespace failover

@@ -9,7 +9,7 @@ namespace failover {
 class Reports {
 public:
     // `program` is how the replay command calls `failover`.
-    Reports(fs::path run_dir, const Config& config, std::string program);
+    Reports(fs::path run_dir, const Config& config, std::string program, Chronicle so_far = Chronicle({}));
 
     void add(const Json& event);
     // `result` is that of a Tally which has had the same events.
@@ -20,7 +20,7 @@ private:
     std::string program_;
     Json properties_;
     Censor censor_;
-    Chronicle chronicle_{{}};
+    Chronicle chronicle_;
     Json logs_;  // as they stood when the first task failed; null until then
 };
 

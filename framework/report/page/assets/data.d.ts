@@ -13,6 +13,7 @@ interface PageData {
     rows: Row[];
     episodes: Episode[];
     notes: {time: number; message: string}[];
+    coverage: Coverage | null;
     replay?: string;
     logs?: {taken: number; files: {name: string; text: string}[]};
     live?: {now: number; problem: string};
@@ -36,6 +37,12 @@ interface Result {
     by_action: Record<string, {tasks: number} & Record<string, {p50: number; max: number}>>;
 }
 
+interface Coverage {
+    summary: string;
+    columns: string[];
+    rows: {first: string; when: string; tasks: (number | null)[]}[];
+}
+
 interface Row {
     number: number;
     task: number;
@@ -56,6 +63,7 @@ interface Episode {
     name?: string;
     plan?: string[];
     began: number;
+    paused?: string;  // why, if the campaign has waited for its hours since the task
     recovered?: number;
     ended?: number;
     members: {time: number; members: Member[]}[];

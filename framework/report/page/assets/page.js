@@ -54,22 +54,6 @@ function stretchOf(chosen) {
     return {from, to: Math.max(end, from + 1), episodes};
 }
 
-function drawFigures() {
-    const {result} = data;
-    const judged = result.acknowledged_writes > 0;
-    const load = result.load;
-    const figures = [
-        [`${amount(result.failed_tasks)} of ${amount(result.tasks)}`, "tasks failed"],
-        judged && [`${amount(result.lost_writes)} of ${amount(result.acknowledged_writes)}`, "writes lost"],
-        judged && [amount(result.stale_reads), "stale reads"],
-        judged && [seconds(result.longest_outage_ms), "longest outage"],
-        load && [`${amount(load.errors)} of ${amount(load.requests)}`, "load requests failed"],
-        load && typeof load.latency_ms.p99 === "number" && [`${amount(load.latency_ms.p99)} ms`, "load p99"],
-    ];
-    return html("div", {class: "figures"},
-        ...figures.map(figure => figure && html("div", {}, html("b", {}, figure[0]), html("small", {}, figure[1]))));
-}
-
 function drawVerdict() {
     const {run, result, live} = data;
     // While a campaign runs, only a failure is final.
@@ -89,17 +73,18 @@ function drawVerdict() {
         result.violation && html("p", {}, `Also: ${result.violation}`),
         !live && result.interrupted && html("p", {class: "notice"}, "Interrupted: this run did not reach its end."),
         unreachable && html("p", {class: "notice"}, "The campaign no longer answers. Its verdict is in its report.html."),
-        result.tasks > 0 && drawFigures(),
+        result.tasks > 0 && drawFigures(result),
         data.replay && result.failed_task !== null && command(data.replay),
         live && failed && html("p", {}, html("a", {href: `#task-${failed.number}`}, `Show task ${failed.number}, which failed`)),
     ];
 }
 
-/** @param {string} problem @param {Member[]} members @param {Fault[]} faults */
-function drawCluster(problem, members, faults) {
+/** @param {string} problem @param {Member[]} members @param {Fault[]} faults @param {string} [paused] */
+function drawCluster(problem, members, faults, paused) {
     return [
         html("h2", {}, "Now"),
         html("p", {}, problem ? `✕ Not healthy: ${problem}` : "✓ The last health check passed"),
+        paused && html("p", {class: "notice"}, `Paused ${paused}`),
         table(["Node", "Service", "State", "Faults in force"], (data.run.nodes || []).map(node => {
             const here = members.filter(member => member.node === node);
             const lines = (/** @type {string[]} */ texts) => html("div", {}, ...texts.map(text => html("div", {}, text)));
@@ -118,11 +103,7 @@ function drawFindings(chosen) {
     }
     return [
         html("h2", {}, `Findings of task ${chosen.number}`),
-        ...findings.map((finding, index) => {
-            const title = html("span", {}, badge(finding.verdict), " ", html("b", {}, finding.message));
-            const body = finding.witness && drawWitness(finding.witness);
-            return index > 0 && body ? folded(title, body) : html("div", {}, html("p", {}, title), body);
-        }),
+        ...findings.map(drawFinding),
     ];
 }
 
@@ -163,6 +144,21 @@ function drawTasks(detailed, width) {
     ];
 }
 
+/** @param {Coverage} coverage */
+function drawCoverage({summary, columns, rows}) {
+    const cell = (/** @type {number | null} */ tasks) =>
+        tasks === 0 ? html("span", {class: "gap", title: "not covered"}, "○") : tasks !== null && amount(tasks);
+    const first = (/** @type {Coverage["rows"][0]} */ row) =>
+        html("div", {class: "story"}, row.first, html("small", {}, row.when));
+    return [
+        html("h2", {}, "Coverage"),
+        html("p", {}, summary),
+        folded("Each pair of faults",
+            html("small", {}, "Tasks in which the column's fault followed the row's. ○: not covered. Blank: does not apply."),
+            table(["First fault", ...columns], rows.map(row => [first(row), ...row.tasks.map(cell)]))),
+    ];
+}
+
 function drawLogs() {
     const {logs, notes} = data;
     const failed = failedEpisode();
@@ -185,8 +181,8 @@ function drawPage() {
         const current = lastOf(episodes);
         const members = current.members.length > 0 ? lastOf(current.members).members : [];
         const inForce = current.faults.filter(fault => !fault.healed);
-        section("cluster", [live && live.problem, members, inForce, unreachable],
-            () => live && !unreachable ? drawCluster(live.problem, members, inForce) : []);
+        section("cluster", [live && live.problem, members, inForce, unreachable, current.paused],
+            () => live && !unreachable ? drawCluster(live.problem, members, inForce, current.paused) : []);
         const stretch = stretchOf(chosen);
         const faults = (chosen ? [chosen] : stretch.episodes).flatMap(episode => episode.faults);
         section("timeline", [stretch, chosen && chosen.number], width => drawTimelineSection(chosen, stretch, width));
@@ -196,6 +192,7 @@ function drawPage() {
     section("tasks", [result.tasks, detailed, tablePage], width => drawTasks(detailed, width));
     section("actions", result.by_action, () => result.tasks < 2 || Object.keys(result.by_action).length === 0 ? [] :
         [html("h2", {}, "By action"), drawActionTable(result.by_action)]);
+    section("coverage", data.coverage, () => data.coverage ? drawCoverage(data.coverage) : []);
     section("logs", [data.notes, rows.length > 0], drawLogs);
     section("configuration", data.properties, () => [
         html("h2", {}, "Configuration"), table(["Property", "Value"], Object.entries(data.properties)),

@@ -86,3 +86,23 @@ function drawFault(fault, zero) {
         html("div", {class: "evidence"},
             evidence("That it took effect", fault.evidence), evidence("That it healed", fault.heal_evidence)));
 }
+
+/** @param {(string[] | false | undefined)[]} figures */
+function figureRow(figures) {
+    return html("div", {class: "figures"},
+        ...figures.map(figure => figure && html("div", {}, html("b", {}, figure[0]), html("small", {}, figure[1]))));
+}
+
+/** @param {Result} result */
+function drawFigures(result) {
+    const judged = result.acknowledged_writes > 0;
+    const load = result.load;
+    return figureRow([
+        [`${amount(result.failed_tasks)} of ${amount(result.tasks)}`, "tasks failed"],
+        judged && [`${amount(result.lost_writes)} of ${amount(result.acknowledged_writes)}`, "writes lost"],
+        judged && [amount(result.stale_reads), "stale reads"],
+        judged && [seconds(result.longest_outage_ms), "longest outage"],
+        load && [`${amount(load.errors)} of ${amount(load.requests)}`, "load requests failed"],
+        load && typeof load.latency_ms.p99 === "number" && [`${amount(load.latency_ms.p99)} ms`, "load p99"],
+    ]);
+}

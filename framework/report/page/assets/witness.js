@@ -79,3 +79,13 @@ function drawWitness(witness) {
         html("div", {class: "operations"}, ...bars, html("div"), html("small", {}, "order of events →")),
         folded("In words", html("ol", {}, ...story.slice(1).map(line => html("li", {}, line)))));
 }
+
+/**
+ * Of a task's findings, only the first is open.
+ * @param {Finding} finding @param {number} index
+ */
+function drawFinding(finding, index) {
+    const title = html("span", {}, badge(finding.verdict), " ", html("b", {}, finding.message));
+    const body = finding.witness && drawWitness(finding.witness);
+    return index > 0 && body ? folded(title, body) : html("div", {}, html("p", {}, title), body);
+}

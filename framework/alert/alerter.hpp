@@ -1,0 +1,40 @@
+// Delivers alerts by mail and by webhook, each from a thread of its own, so that neither waits for the other
+// and the sender waits for neither. Thread-safe.
+#pragma once
+
+#include <memory>
+
+#include <failover/base/censor.hpp>
+
+namespace failover {
+
+struct Alert {
+    std::string subject;
+    std::string text;
+    Json fields = Json::object();  // for a webhook, beside those two
+};
+
+class Alerter {
+public:
+    static Declarations settings();
+
+    // Sends nothing yet. Throws InputError if the keys do not add up, or a file that they name is unreadable.
+    Alerter(const Config& config, const Settings& settings);
+    // Gives up what has not been delivered, and says so.
+    ~Alerter();
+
+    // Returns at once. A delivery that fails is retried, and then logged.
+    void send(Alert alert);
+    // Waits until each alert has been delivered or given up, or for a stop request.
+    void flush(const std::stop_token& stop);
+    // The last call: flushes, gives up what is left, and returns a sentence for each alert that was given up.
+    Strings finish(const std::stop_token& stop);
+
+private:
+    class Channel;
+
+    Censor censor_;
+    std::vector<std::unique_ptr<Channel>> channels_;
+};
+
+}  // namespace failover

@@ -1,0 +1,152 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <failover/base/error.hpp>
+#include <failover/page/run_reader.hpp>
+#include <failover/report/run_card.hpp>
+#include <failover/report/summary.hpp>
+#include <failover/runner/background.hpp>
+
+namespace failover {
+namespace {
+
+fs::path background_folder() {
+    const char* const state = std::getenv("XDG_STATE_HOME");
+    const char* const home = std::getenv("HOME");
+    if (state != nullptr && *state != 0) {
+        return fs::path(state) / "failover";
+    }
+    if (home == nullptr) {
+        throw InputError("set HOME or XDG_STATE_HOME, where campaigns in the background are remembered");
+    }
+    return fs::path(home) / ".local/state/failover";
+}
+
+fs::path link_of(const fs::path& file) {
+    return background_folder() / fmt::format("{:016x}", hash_value(fs::weakly_canonical(fs::absolute(file))));
+}
+
+// The oldest first.
+std::vector<fs::path> background_runs() {
+    std::multimap<std::int64_t, fs::path> by_start;
+    std::error_code none_yet;
+    for (const fs::directory_entry& link : fs::directory_iterator(background_folder(), none_yet)) {
+        if (const std::optional<RunCard> card = link.is_symlink() ? RunCard::load(link) : std::nullopt) {
+            by_start.emplace(card->began, fs::canonical(link));
+        }
+    }
+    std::vector<fs::path> runs;
+    for (const auto& [began, run_dir] : by_start) {
+        runs.push_back(run_dir);
+    }
+    return runs;
+}
+
+std::string activity_in(const Json& episode) {
+    if (episode.contains("paused")) {
+        return episode["paused"];
+    }
+    if (!episode.contains("task")) {
+        return "starting";
+    }
+    return episode.contains("verdict")
+               ? "between tasks"
+               : fmt::format("task {}: {}", to_text(episode.at("number")), episode.value("name", ""));
+}
+
+}  // namespace
+
+Descriptor lock_background_runs() {
+    fs::create_directories(background_folder());
+    Descriptor folder = open_file(background_folder(), O_RDONLY);
+    check_errno(flock(folder.get(), LOCK_EX), "cannot lock " + background_folder().string());
+    return folder;
+}
+
+void remember_background_run(const fs::path& file, const fs::path& run_dir) {
+    for (const fs::directory_entry& link : fs::directory_iterator(background_folder())) {
+        if (std::error_code unreadable;
+            link.is_symlink() && (link == link_of(file) || !fs::exists(link, unreadable))) {
+            fs::remove(link);
+        }
+    }
+    fs::create_directory_symlink(run_dir, link_of(file));
+}
+
+fs::path background_run_of(const fs::path& file) {
+    return RunCard::load(link_of(file)) ? fs::canonical(link_of(file)) : fs::path();
+}
+
+std::vector<fs::path> choose_runs(const fs::path& which) {
+    if (fs::is_directory(which)) {
+        return {fs::canonical(which)};
+    }
+    if (!which.empty()) {
+        const fs::path run_dir = background_run_of(which);
+        if (run_dir.empty()) {
+            throw InputError(which.string() +
+                             " is neither a run directory nor a file that `failover start` has run");
+        }
+        return {run_dir};
+    }
+    const std::vector<fs::path> known = background_runs();
+    if (known.empty()) {
+        throw InputError("no campaign is running, and `failover start` has begun none for this user");
+    }
+    std::vector<fs::path> live;
+    std::ranges::copy_if(known, std::back_inserter(live), is_live);
+    return live.empty() ? std::vector{known.back()} : live;
+}
+
+Json run_status(const fs::path& run_dir) {
+    const bool running = is_live(run_dir);
+    RunReader reader(run_dir);
+    while (running ? reader.next() : reader.next_of_ended()) {
+    }
+    const RunCard card = RunCard::load(run_dir).value_or(RunCard{.program = "failover"});
+    Json status{{"running", running},
+                {"run", run_dir.string()},
+                {"file", card.file},
+                {"program", card.program},
+                {"lab", reader.chronicle().run().value("lab", false)},
+                {"result", running ? reader.result_so_far() : reader.final_result()}};
+    if (running) {
+        const Json& episode = reader.chronicle().episode();
+        status.update({{"pid", card.pid},
+                       {"page", card.page},
+                       {"doing", activity_in(episode)},
+                       {"faults", Json::array()}});
+        for (const Json& fault : episode.contains("faults") ? episode["faults"] : Json::array()) {
+            if (!fault.value("healed", false)) {
+                status["faults"].push_back(fault.at("description"));
+            }
+        }
+    }
+    return status;
+}
+
+std::string status_text(const Json& status) {
+    const Json& result = status.at("result");
+    const std::string run_dir = status.at("run");
+    if (!status.at("running")) {
+        return printable(fmt::format("ended: {}\n", status.value("file", ""))) +
+               summary_text(result, run_dir, status.at("program"), status.at("lab"));
+    }
+    std::string text =
+        fmt::format("running: {} (pid {})\n", status.value("file", ""), to_text(status.at("pid")));
+    const std::vector<std::pair<const char*, std::string>> lines{
+        {"now", status.at("doing")},
+        {"faults", status.at("faults").empty() ? "none in force" : join(status["faults"])},
+        {"tasks", fmt::format("{} finished, {} failed", to_text(result.at("tasks")),
+                              to_text(result.at("failed_tasks")))},
+        {"failure", result.at("failed_task").is_null() ? "" : result.at("reason")},
+        {"page", status.at("page")},
+        {"run", run_dir}};
+    for (const auto& [label, value] : lines) {
+        text += value.empty() ? "" : fmt::format("  {:<9}{}\n", label, value);
+    }
+    return printable(text);
+}
+
+}  // namespace failover

@@ -1,0 +1,1 @@
+failover_library(store USES failover_page)

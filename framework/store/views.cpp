@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include <failover/base/error.hpp>
+#include <failover/store/periods.hpp>
+#include <failover/store/totals.hpp>
+#include <failover/store/views.hpp>
+
+namespace failover {
+namespace {
+
+constexpr std::size_t tasks_on_a_page = 20;
+constexpr std::size_t runs_on_a_page = 8;
+constexpr std::array<std::pair<std::string_view, std::int64_t>, 6> named_spans{{{"hour", hour_ms},
+                                                                                {"day", day_ms},
+                                                                                {"week", 7 * day_ms},
+                                                                                {"month", 30 * day_ms},
+                                                                                {"year", 365 * day_ms},
+                                                                                {"all", 0}}};
+
+std::string text_of(const ViewQuery& query, const std::string& name, const std::string& fallback = "") {
+    return query.contains(name) ? query.at(name) : fallback;
+}
+
+std::int64_t number_of(const ViewQuery& query, const std::string& name, std::int64_t fallback) {
+    const auto number = parse_number<std::int64_t>(text_of(query, name, std::to_string(fallback)));
+    if (!number || *number < 0 || *number > end_of_time) {
+        throw InputError(fmt::format("{} must be a whole number from 0 to {}", name, end_of_time));
+    }
+    return *number;
+}
+
+Json stored(const Json& column) {
+    return Json::parse(column.get_ref<const std::string&>());
+}
+
+// The latest first. `column` is "run" or "subject", and counts only if there is a `value`.
+Json task_list(Database& database, const ViewQuery& query, TimeSpan span, const char* column,
+               const std::string& value, bool has_failures) {
+    const bool only_failed = text_of(query, "tasks", has_failures ? "failed" : "all") == "failed";
+    const std::int64_t before = std::min(span.to, number_of(query, "before", span.to));
+    // Tasks of different runs may share a time, so the sequence tells where a page ended.
+    const std::int64_t sequence = before < span.to ? number_of(query, "sequence", 0) : 0;
+    const Json rows = database.query(
+        fmt::format(
+            "SELECT time, sequence, run, subject, record FROM tasks WHERE {} = ?1 AND time >= ?2 "
+            "AND time <= ?3 AND (time < ?3 OR sequence < ?4) {} ORDER BY time DESC, sequence DESC LIMIT ?5",
+            value.empty() ? "''" : column, only_failed ? "AND verdict IN ('fail', 'error')" : ""),
+        {value, span.from, before, sequence, tasks_on_a_page + 1});
+    Json list{{"only_failed", only_failed}, {"rows", Json::array()}};
+    for (const Json& row : rows) {
+        if (list["rows"].size() == tasks_on_a_page) {
+            list["older"] = {{"before", rows[tasks_on_a_page - 1][0]},
+                             {"sequence", rows[tasks_on_a_page - 1][1]}};
+            break;
+        }
+        list["rows"].push_back(stored(row[4]));
+        list["rows"].back().update({{"run", row[2]}, {"subject", row[3]}});
+    }
+    return list;
+}
+
+Json run_list(Database& database, const ViewQuery& query, TimeSpan span, const std::string& subject) {
+    const std::int64_t skipped = number_of(query, "runs", 0);
+    Json list{{"rows", Json::array()}};
+    for (const Json& row :
+         database.query("SELECT record FROM runs WHERE began < ?2 AND latest >= ?1 AND ?3 IN ('', subject) "
+                        "ORDER BY began DESC LIMIT ?4 OFFSET ?5",
+                        {span.from, span.to, subject, runs_on_a_page + 1, skipped})) {
+        if (list["rows"].size() == runs_on_a_page) {
+            list["older"] = {{"runs", skipped + runs_on_a_page}};
+            break;
+        }
+        list["rows"].push_back(stored(row[0]));
+    }
+    return list;
+}
+
+TimeSpan all_time(Database& database, std::int64_t end) {
+    // Another machine's clock may be ahead.
+    const Json ends = database.query(
+        "SELECT coalesce((SELECT min(time) FROM tasks), ?1), coalesce((SELECT min(began) FROM runs), ?1), "
+        "(SELECT max(time) FROM tasks)",
+        Json::array({end}))[0];
+    const auto first = std::min<std::int64_t>({ends[0], ends[1], end - hour_ms});
+    return {floor_to(first, minute_ms),
+            std::max(end, ceiling_to(ends[2].get<std::int64_t>() + 1, minute_ms))};
+}
+
+Json run_named(Database& database, const ViewQuery& query) {
+    const Json rows =
+        database.query("SELECT record, source FROM runs WHERE id = ?", Json::array({text_of(query, "run")}));
+    if (rows.empty()) {
+        return nullptr;
+    }
+    Json run = stored(rows[0][0]);
+    run["source"] = rows[0][1];
+    return run;
+}
+
+}  // namespace
+
+Json period_view(Store& store, const ViewQuery& query, std::int64_t now) {
+    Database& database = store.database();
+    const std::string subject = text_of(query, "subject");
+    const std::int64_t end = ceiling_to(now + 1, minute_ms);
+    Json view{{"page", "period"}, {"subject", subject}, {"subjects", Json::array()}};
+    view["span"] = query.contains("from") ? "" : text_of(query, "span", "week");
+    std::optional<TimeSpan> chosen;
+    if (query.contains("from")) {
+        chosen = {floor_to(number_of(query, "from", 0), minute_ms),
+                  ceiling_to(number_of(query, "to", end), minute_ms)};
+    }
+    for (const auto& [name, length] : named_spans) {
+        const TimeSpan span = length > 0 ? TimeSpan{end - length, end} : all_time(database, end);
+        view["spans"].push_back(totals_in(database, span, subject));
+        view["spans"].back()["name"] = name;
+        chosen = view["span"] == name ? span : chosen;
+    }
+    if (!chosen || chosen->from >= chosen->to) {
+        throw InputError("give span=hour, day, week, month, year or all; or a from that is before to");
+    }
+    for (const Json& row : database.query("SELECT DISTINCT subject FROM runs ORDER BY subject")) {
+        view["subjects"].push_back(row[0]);
+    }
+    view.update(bars_of(database, *chosen, subject));
+    view.update(
+        {{"from", chosen->from}, {"to", chosen->to}, {"totals", totals_in(database, *chosen, subject)}});
+    view["runs"] = run_list(database, query, *chosen, subject);
+    view["tasks"] =
+        task_list(database, query, *chosen, "subject", subject, view["totals"]["failed_tasks"] > 0);
+    return view;
+}
+
+Json run_view(Store& store, const ViewQuery& query) {
+    const Json run = run_named(store.database(), query);
+    if (run.is_null()) {
+        return nullptr;
+    }
+    const bool has_failures = run.at("result").value("failed_tasks", 0) > 0;
+    return {
+        {"page", "run"},
+        {"run", run},
+        {"tasks", task_list(store.database(), query, {0, end_of_time}, "run", run.at("id"), has_failures)}};
+}
+
+Json task_view(Store& store, const ViewQuery& query) {
+    const Json rows = store.database().query(
+        "SELECT record, detail, (SELECT max(time) FROM tasks WHERE run = ?1 AND time < ?2), "
+        "(SELECT min(time) FROM tasks WHERE run = ?1 AND time > ?2) FROM tasks WHERE run = ?1 AND time = ?2",
+        {text_of(query, "run"), number_of(query, "task", 0)});
+    const Json run = run_named(store.database(), query);
+    if (rows.empty() || run.is_null()) {
+        return nullptr;
+    }
+    return {{"page", "task"},
+            {"run", run},
+            {"task", stored(rows[0][0])},
+            {"episode", stored(rows[0][1])},
+            {"previous", rows[0][2]},
+            {"next", rows[0][3]}};
+}
+
+}  // namespace failover

@@ -1,0 +1,91 @@
+// What the history's pages are drawn from, beside the types of a run's page. Times are epoch milliseconds.
+
+type View = PeriodView | RunView | TaskView;
+type Query = Record<string, string | number | undefined>;
+type Unit = "minute" | "hour" | "day" | "month";
+type Counted = "tasks" | "actions";
+
+interface Totals {
+    tasks: number;
+    failed_tasks: number;
+    actions: number;
+    failed_actions: number;
+}
+
+interface Bar extends Totals {
+    from: number;
+    to: number;
+    trends: Record<string, Record<string, {count: number; sum: number; max: number}>>;  // by type, then figure
+}
+
+interface StoredRun {
+    id: string;
+    host: string;
+    dir: string;
+    subject: string;
+    nodes: string[];
+    began: number;
+    latest: number;
+    state: "running" | "finished" | "interrupted";
+    result: Result;
+    replay: string;
+    source?: string;
+}
+
+interface StoredTask extends Row {
+    run: string;
+    subject: string;
+    cut_short: boolean;
+    converge_ms?: number;
+}
+
+// `older` is what the query of the next page adds.
+interface TaskList {
+    only_failed: boolean;
+    rows: StoredTask[];
+    older?: Query;
+}
+
+interface PeriodView {
+    page: "period";
+    subject: string;
+    subjects: string[];
+    span: string;  // empty unless it is one of `spans`
+    spans: ({name: string} & Totals)[];
+    from: number;
+    to: number;
+    totals: Totals;
+    unit: Unit;
+    bars: Bar[];
+    runs: {rows: StoredRun[]; older?: Query};
+    tasks: TaskList;
+}
+
+interface RunView {
+    page: "run";
+    run: StoredRun;
+    has_report: boolean;
+    tasks: TaskList;
+}
+
+interface TaskView {
+    page: "task";
+    run: StoredRun;
+    has_report: boolean;
+    task: StoredTask;
+    episode: Episode;
+    previous: number;  // a task's timestamp, or 0
+    next: number;
+}
+
+// As much of Chart.js as is used. Debian's package has no declarations.
+declare class Chart {
+    constructor(canvas: HTMLElement, configuration: object);
+    static defaults: {color: string; borderColor: string; animation: boolean; font: {family: string}};
+    static instances: Record<string, Chart>;
+    ctx: CanvasRenderingContext2D;
+    canvas: HTMLCanvasElement;
+    scales: Record<string, {getPixelForValue(value: number): number}>;
+    getDatasetMeta(index: number): {data: {x: number; y: number; width: number}[]};
+    destroy(): void;
+}
