@@ -167,7 +167,9 @@ std::optional<std::string> ScriptClient::value_in(const std::string& line, const
     Strings elements = value;
     for (std::string& element : elements) {
         // No element that was added needs quoting, so this only keeps a foreign one from passing for others.
-        element = is_plain_name(element) ? element : shell_quote(element + "?");
+        if (!is_plain_name(element)) {
+            element = fmt::format("'{}'", element);
+        }
     }
     return join(elements, ",");
 }
