@@ -1,0 +1,1 @@
+add_dependencies(all_benchmarks test_nightly)

@@ -1,0 +1,1 @@
+failover_bench(store USES failover_store)

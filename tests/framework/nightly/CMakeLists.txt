@@ -1,0 +1,1 @@
+failover_test(nightly LABEL lab USES failover_runner failover_campaign_testing)
