@@ -1,7 +1,7 @@
 // A period's charts. A click on one opens the period under the pointer.
 "use strict";
 
-const POINT_SHAPES = ["circle", "rect", "triangle", "rectRot", "star", "crossRot", "cross"];
+const POINT_SHAPES = ["circle", "rect", "triangle", "rectRot", "rectRounded", "star", "crossRot"];
 const LINE_DASHES = [[], [6, 4], [2, 3], [9, 4, 2, 4], [13, 4], [3, 7]];
 const MOST_TRENDS_SHOWN = 8;
 /** @type {Record<Unit, Intl.DateTimeFormatOptions>} */
@@ -84,7 +84,7 @@ function failureMarks(totals, failures) {
         const {ctx} = chart;
         const bars = chart.getDatasetMeta(0).data;
         Object.assign(ctx, {fillStyle: colour("fail"), font: "600 11px system-ui, sans-serif", textAlign: "center"});
-        const labels = failures.map(count => `✕${amount(count)}`);
+        const labels = failures.map(count => `✕\u2009${amount(count)}`);
         const room = bars.length > 1 ? bars[1].x - bars[0].x : Infinity;
         const fit = labels.every(label => ctx.measureText(label).width < room);
         bars.forEach((bar, index) => {
@@ -113,7 +113,7 @@ function plotCounts(canvas, period, what) {
         options: chartOptions(period, {stacked: true, suggestedMax: 1, ticks: {precision: 0, maxTicksLimit: 6}}, {
             legend: {display: false},
             tooltip: tooltip(period, ({dataIndex, datasetIndex}) =>
-                datasetIndex === 0 ? `${amount(totals[dataIndex])} ${what}` : `${amount(failures[dataIndex])} failed`),
+                datasetIndex === 0 ? counted(totals[dataIndex], what) : `${amount(failures[dataIndex])} failed`),
         }),
         plugins: [failureMarks(totals, failures)],
     });
@@ -161,7 +161,7 @@ function plotTrends(canvas, period, figure) {
         type: "line",
         data: {labels: period.bars.map(bar => dated(bar.from, BAR_LABELS[period.unit])), datasets},
         options: chartOptions(period, {ticks: inSeconds}, {
-            legend: {position: "bottom", labels: {usePointStyle: true, boxWidth: 8, color: colour("ink")}},
+            legend: {position: "bottom", labels: {usePointStyle: true, boxHeight: 7, padding: 16, color: colour("ink")}},
             tooltip: tooltip(period, ({dataIndex, datasetIndex}) => {
                 const {mean, max, count} = trendIn(period.bars[dataIndex], types[datasetIndex], figure);
                 return `${types[datasetIndex]}: mean ${seconds(mean)}, worst ${seconds(max)} of ${amount(count)}`;

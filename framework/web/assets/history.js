@@ -42,9 +42,9 @@ function drawTiles({spans, span, subject}) {
     return html("nav", {class: "tiles"}, ...spans.map(totals =>
         html("a", {href: address("./", {span: totals.name, subject}), ...(totals.name === span && {"aria-current": "true"})},
             html("small", {}, spanName(totals.name)),
-            html("div", {}, html("b", {}, amount(totals.tasks)), " tasks"),
+            html("div", {}, html("b", {}, amount(totals.tasks)), ` ${nounFor(totals.tasks, "tasks")}`),
             html("div", {}, failureCount(totals.failed_tasks)),
-            html("div", {}, `${amount(totals.actions)} actions`),
+            html("div", {}, counted(totals.actions, "actions")),
             html("div", {}, failureCount(totals.failed_actions)))));
 }
 
@@ -53,7 +53,7 @@ function drawCounts(period) {
     const chart = (/** @type {Counted} */ what, /** @type {string} */ title, /** @type {number} */ failed) =>
         html("div", {id: `${what}-chart`},
             html("h2", {}, `${title} by ${period.unit}`,
-                html("small", {}, `${amount(period.totals[what])}, `, failureCount(failed))),
+                html("small", {}, `${counted(period.totals[what], what)}, `, failureCount(failed))),
             plot(`${title} by ${period.unit}; the table below has the figures`, "", canvas => plotCounts(canvas, period, what)));
     return html("section", {id: "counts"},
         html("div", {class: "pair"},
@@ -97,7 +97,8 @@ function drawPeriod(period) {
             trail(`${periodName(period)}, UTC`),
             html("div", {class: "top"},
                 html("h1", {}, `${title}: `,
-                    totals.tasks === 0 ? "no tasks" : `${amount(totals.failed_tasks)} of ${amount(totals.tasks)} tasks failed`),
+                    totals.tasks === 0 ? "no tasks" :
+                        `${amount(totals.failed_tasks)} of ${counted(totals.tasks, "tasks")} failed`),
                 subjects.length > 1 && choices(["", ...subjects].map(name =>
                     [name || "everything", address("./", {...scope, subject: name}), name === subject]))),
             subjects.length === 0 && html("p", {}, "Nothing has been recorded yet. Runs appear here as they begin."),

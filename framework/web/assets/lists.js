@@ -21,6 +21,16 @@ function choices(options) {
         ...options.map(([label, href, current]) => html("a", current ? {href, "aria-current": "true"} : {href}, label)));
 }
 
+/** @param {number} count @param {Counted} what */
+function nounFor(count, what) {
+    return count === 1 ? what.slice(0, -1) : what;
+}
+
+/** @param {number} count @param {Counted} what */
+function counted(count, what) {
+    return `${amount(count)} ${nounFor(count, what)}`;
+}
+
 /** @param {number} count */
 function failureCount(count) {
     return count > 0 ? html("span", {class: "failures"}, `✕ ${amount(count)} failed`) :
