@@ -1,5 +1,6 @@
 #include <condition_variable>
 #include <deque>
+#include <mutex>
 #include <thread>
 
 #include <failover/alert/alerter.hpp>
