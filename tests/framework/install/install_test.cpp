@@ -75,6 +75,7 @@ TEST_F(Installed, FromTheDebianPackages) {
 
     EXPECT_THAT(read_file(prefix / "lib/systemd/system/machine-failover.service"),
                 HasSubstr("ExecStart=\"/usr/bin/machine-failover\" serve"));
+    EXPECT_THAT(shell("cat root/usr/lib/systemd/system/*"), Not(HasSubstr("/usr/local")));
     const ProgramRun manual = as_stranger(prefix, "MANWIDTH=200 man --warnings failover machine-failover");
     EXPECT_EQ(manual.err, "");
     EXPECT_THAT(manual.out, ContainsRegex("failover replay .* RUN_DIR\n +Run recorded tasks again"));
