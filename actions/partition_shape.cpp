@@ -69,7 +69,10 @@ Strings cut_off_from_majority(const Cuts& cuts, const Strings& members) {
     for (const std::string& node : members) {
         const auto reached = std::ranges::count_if(
             members, [&](const std::string& other) { return !is_cut(node, other) && !is_cut(other, node); });
-        if (static_cast<std::size_t>(reached) < majority_of(members.size())) {
+        // A pair has no majority to lose: something else decides, and the one that was not cut off should
+        // serve.
+        if (members.size() == 2 ? cuts.contains(node)
+                                : static_cast<std::size_t>(reached) < majority_of(members.size())) {
             cut_off.push_back(node);
         }
     }

@@ -146,6 +146,7 @@ TEST(PartitionShapes, CutWhatTheirNamesSay) {
     EXPECT_THAT(cuts("ring").at("a"), ElementsAre("c", "d"));
     EXPECT_THAT(cut_off_from_majority(cuts("halves"), five), ElementsAre("a", "c"));
     EXPECT_THAT(cut_off_from_majority(cuts("ring"), five), IsEmpty());
+    EXPECT_THAT(cut_off_from_majority({{"a", {"b", "c"}}}, {"a", "b"}), ElementsAre("a"));
 }
 
 }  // namespace
