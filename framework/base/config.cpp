@@ -123,26 +123,34 @@ void Config::read(const fs::path& file, std::vector<fs::path>& including, int& f
         root.origin.reject(fmt::format("stray text '{:.40}' in <configuration>", trim(root.text)));
     }
     including.push_back(fs::weakly_canonical(file));
+    const auto take = [&](Element& element) {
+        if (element.name != "include") {
+            elements_.push_back(std::move(element));
+            return;
+        }
+        const fs::path included =
+            attributes(element, {{.name = "file", .type = SettingType::path, .required = true}}).path("file");
+        if (!fs::exists(included)) {
+            element.origin.reject(fmt::format("included file {} does not exist", included.string()));
+        }
+        if (contains(including, fs::weakly_canonical(included))) {
+            element.origin.reject(fmt::format("{} includes itself", included.string()));
+        }
+        if (++files_read > most_included_files) {
+            element.origin.reject(fmt::format("more includes than the limit of {}", most_included_files));
+        }
+        read(included, including, files_read);
+    };
     for (Element& element : root.children) {
         if (element.name == "property") {
             add_property(element);
-        } else if (element.name == "include") {
-            const fs::path included =
-                attributes(element, {{.name = "file", .type = SettingType::path, .required = true}})
-                    .path("file");
-            if (!fs::exists(included)) {
-                element.origin.reject(fmt::format("included file {} does not exist", included.string()));
-            }
-            if (contains(including, fs::weakly_canonical(included))) {
-                element.origin.reject(fmt::format("{} includes itself", included.string()));
-            }
-            if (++files_read > most_included_files) {
-                element.origin.reject(fmt::format("more includes than the limit of {}", most_included_files));
-            }
-            read(included, including, files_read);
-        } else {
-            elements_.push_back(std::move(element));
+            continue;
         }
+        // What an element such as <cluster> includes becomes its children.
+        std::vector<Element> siblings = std::exchange(elements_, {});
+        std::ranges::for_each(element.children, take);
+        element.children = std::exchange(elements_, std::move(siblings));
+        take(element);
     }
     including.pop_back();
 }

@@ -55,6 +55,15 @@ TEST_F(ConfigFile, OverridesOutrankTheFileAlsoInsideExpansions) {
     EXPECT_EQ(load(content, {"var.n=4"}).integer("rounds"), 40);
 }
 
+TEST_F(ConfigFile, AnIncludeInsideAnElementGivesItChildren) {
+    write_file(dir / "b.xml", R"(<configuration><property name="rounds" value="2"/><b/></configuration>)");
+    const Config config = load_bytes(
+        R"(<configuration><x/><cluster><a/><include file="b.xml"/><c/></cluster></configuration>)");
+    EXPECT_THAT(names_of(config.elements()), ElementsAre("x", "cluster"));
+    EXPECT_THAT(names_of(config.elements()[1].children), ElementsAre("a", "b", "c"));
+    EXPECT_EQ(config.settings(sample_keys).integer("rounds"), 2);
+}
+
 TEST_F(ConfigFile, PathsCountFromTheFileThatSetsThem) {
     fs::create_directory(dir / "pärt one");
     write_file(dir / "pärt one/b.xml", R"(<configuration><property name="file" value="x"/></configuration>)");
