@@ -279,6 +279,25 @@ private:
     bool warned_of_order_ = false;
 };
 
+// simdjson refuses a whole line for one integer past 64 bits, even in a field that is ignored. Returns the
+// line without those fields, or nothing if such an integer matters.
+std::optional<std::string> without_ignored_fields(std::string_view line) {
+    const Json whole = Json::accept(line) ? parse_json(line, "the line") : Json();
+    const bool nemesis = whole.contains("process") && contains(Json{"nemesis", ":nemesis"}, whole["process"]);
+    Json kept = Json::object();
+    for (const std::string name :
+         {"process", "type", "f", "key", "value", "time", "node", "format", "faults"}) {
+        if (whole.contains(name) && (name != "value" || !nemesis)) {
+            kept[name] = whole[name];
+        }
+    }
+    const Json leaves = kept.flatten();
+    const bool rounded = std::any_of(leaves.begin(), leaves.end(), [](const Json& leaf) {
+        return leaf.is_number_float() && std::abs(leaf.get<double>()) >= 0x1p63;
+    });
+    return rounded || kept.empty() ? std::nullopt : std::optional(to_text(kept));
+}
+
 // `number` follows the line being read, for the caller's error message.
 SavedHistory read_lines(const fs::path& path, Model model, Position& number) {
     LineSource source(path, simdjson::SIMDJSON_PADDING);
@@ -298,7 +317,11 @@ SavedHistory read_lines(const fs::path& path, Model model, Position& number) {
             throw InputError("the line is not JSON: it is cut off, and is not the last");
         }
         simdjson::dom::object object;
-        const simdjson::error_code error = parser.parse(line->data(), line->size(), false).get(object);
+        simdjson::error_code error = parser.parse(line->data(), line->size(), false).get(object);
+        if (const auto shorter =
+                error == simdjson::NUMBER_ERROR ? without_ignored_fields(*line) : std::nullopt) {
+            error = parser.parse(*shorter).get(object);
+        }
         if (error == simdjson::SUCCESS) {
             assembler.add(object, number);
         } else if (is_cut_off(*line)) {

@@ -13,7 +13,8 @@ std::string error_reading(const std::string& text, Model model = Model::lineariz
 
 TEST(Reader, TakesAFileAsPeopleSaveIt) {
     const SavedHistory saved = read_text(
-        "\xEF\xBB\xBF  {\"process\":0,\"type\":\"invoke\",\"f\":\"write\",\"value\":1,\"index\":[7]} \r\n"
+        "\xEF\xBB\xBF  "
+        "{\"process\":0,\"type\":\"invoke\",\"f\":\"write\",\"value\":1,\"id\":[99999999999999999999]} \r\n"
         "\r\n"
         "{\"process\":\"nemesis\",\"type\":\"info\",\"f\":\"start-partition\",\"value\":{\"n1\":[]}}\r\n"
         "{\"process\":0,\"type\":\"ok\",\"f\":\"write\",\"value\":1,\"node\":4,\"faults\":[3]}");
@@ -54,6 +55,8 @@ TEST(Reader, NamesAnyOtherMalformedLine) {
         {R"({"process":0,"type":"invoke","f":"append","value":1})", "line 3: the \"value\" of an append"},
         {R"({"process":0,"type":"invoke","f":"read","time":"noon"})", "line 3: \"time\""},
         {R"({"process":0,"type":"invoke","f":"read","format":2})", "has format 2"},
+        {R"({"process":0,"type":"invoke","f":"write","value":99999999999999999999})",
+         "line 3: the line is not"},
         {R"({"process":0,"type":"ok","f":"read"})", "line 3: it completes an operation"},
         {open + open, "line 4: the process invokes again before its operation of line 3"},
         {open + R"({"process":0,"type":"ok","f":"read"})", "line 4: \"f\" differs"},

@@ -226,6 +226,7 @@ TEST_F(LiveValidatorTest, ShardsThatWorkDoNotHideOneThatDoesNot) {
 
 TEST_F(LiveValidatorTest, AShardThatStaysSilentAfterRecoveryIsNoPassEvenWithinTheBudget) {
     sharded = true;
+    configure({});
     begin_task();
     fault(Bug::none);
     store.plant(Bug::refuses_odd_shard);
