@@ -23,6 +23,9 @@ constexpr std::size_t most_in_a_turn = 256;
 constexpr Micros nap = 100us;
 constexpr std::size_t batch_size = 16;
 constexpr std::uint64_t batch_from_requests_in_a_slice = 2000;
+// Where replies gather by themselves a nap gains nothing, and keeps more requests waiting in the server. One
+// slice in so many goes without naps, to see whether they do.
+constexpr std::int64_t slices_between_trials = 20;
 
 bool has_kernel_stamps(const Sampler& sampler) {
     return !sampler.destination.tls.enabled && sampler.destination.protocol != Protocol::client;
@@ -219,6 +222,7 @@ void Lane::wait_and_read(Micros wake) {
             link.user->on_event(link, event.events);
         }
     }
+    wakes_ += count > 0 ? 1 : 0;
     // Replies that were not looked at must not be taken for late ones.
     caught_up_ = count >= 0 && count < std::ssize(events);
     if (now_ >= next_drain_) {
@@ -250,7 +254,9 @@ void Lane::roll_slice() {
         for (const Tally& tally : slice.samplers) {
             successes += tally.successes();
         }
-        batching_ = may_batch_ && successes >= batch_from_requests_in_a_slice;
+        const bool trickling = successes < std::exchange(wakes_, 0) * batch_size / 2;
+        batching_ = may_batch_ && successes >= batch_from_requests_in_a_slice &&
+                    (batching_ ? index % slices_between_trials != 0 : trickling);
         const Micros cpu_before = std::exchange(cpu_time_, thread_cpu_time());
         if (cpu_time_ - cpu_before > slice_length * 95 / 100) {
             slice.strain.cpu = slice_length;

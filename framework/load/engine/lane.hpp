@@ -61,6 +61,7 @@ private:
     Micros next_drain_{};
     bool caught_up_ = true;
     bool batching_ = false;
+    std::uint64_t wakes_ = 0;  // with something to read, in this slice
     Micros cpu_time_{};
 
     Ring<Slice, 64> slices_;

@@ -42,6 +42,10 @@ std::vector<Strings> parse_csv(std::string_view text) {
     if (contains(text, '\0')) {
         throw InputError("it holds NUL bytes, as UTF-16 does; save it as UTF-8");
     }
+    // Excel's hint names the separator, which the header shows anyway.
+    if (text.starts_with("sep=")) {
+        text.remove_prefix(std::min(text.size(), text.find_first_of("\r\n")));
+    }
     const std::string_view header = trim(text).substr(0, trim(text).find_first_of("\r\n"));
     const auto first_separator = header.find_first_of(",;\t");
     const char separator = first_separator == std::string_view::npos ? ',' : header[first_separator];

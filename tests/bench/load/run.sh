@@ -93,8 +93,9 @@ speed() {
 }
 
 memory() {
-    ours short 'connections="10000" ramp="2s" duration="8s"' "$http"
-    ours long 'connections="10000" ramp="2s" duration="32s"' "$http"
+    # One nginx worker leaves some of so many connections waiting for seconds.
+    ours short 'connections="10000" ramp="2s" duration="8s" timeout="60s"' "$http"
+    ours long 'connections="10000" ramp="2s" duration="32s" timeout="60s"' "$http"
     report '10,000 connections for 8 s, peak MiB' "$(cat short.mib)" '<= 100'
     report '10,000 connections for 32 s, peak MiB' "$(cat long.mib)" '<= 100'
     report 'growth, MiB' "$(cat long.mib) - $(cat short.mib)" '< 2'

@@ -68,6 +68,7 @@ TEST(LoadCsv, ReadsFilesAsSpreadsheetsSaveThem) {
     EXPECT_EQ(parse_csv("user,note\nann,\"a \"\"b\"\", c;\nd\"\nbo,"), clean);
     EXPECT_EQ(parse_csv("\xEF\xBB\xBFuser ; note\r\n\r\n ann; \"a \"\"b\"\", c;\nd\" \r\nbo;\r\n;\r\n"),
               clean);
+    EXPECT_EQ(parse_csv("sep=;\r\na;b\r\n1;2"), parse_csv("a,b\n1,2"));
     EXPECT_THAT(input_error_of([] { parse_csv("a,b\n1\n"); }), HasSubstr("row 2 has 1 field"));
     EXPECT_THAT(input_error_of([] { parse_csv("a\n\"1\n"); }), HasSubstr("never closed"));
     EXPECT_THAT(input_error_of([] { parse_csv({"a\0", 2}); }), HasSubstr("UTF-16"));
