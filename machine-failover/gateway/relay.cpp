@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <pwd.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <failover/agent/request_body.hpp>
@@ -37,6 +38,7 @@ public:
           stored_(dir_ / "agent.xml") {}
 
     AgentReply answer() {
+        refuse_foreign_state();
         if (errand_.request.method == "GET" && !is_stored()) {
             return look();
         }
@@ -60,6 +62,17 @@ private:
         file.children.push_back(property_element("protect.ports", join(errand_.protected_ports)));
         file.children.push_back(property_element("state.dir", state_dir.string()));
         return to_xml(file);
+    }
+
+    // The stored file holds commands, which whoever owns its directory could replace.
+    void refuse_foreign_state() const {
+        for (const fs::path& path : {root_, dir_.parent_path(), dir_}) {
+            struct stat status{};
+            if (stat(path.c_str(), &status) == 0 && status.st_uid != geteuid() && status.st_uid != 0) {
+                throw InputError(
+                    fmt::format("{} belongs to another user; set remote.state.dir", path.string()));
+            }
+        }
     }
 
     bool is_stored() const { return fs::exists(stored_) && read_file(stored_) == file_text(dir_); }

@@ -57,6 +57,15 @@ TEST_F(HostsBySsh, ASecondCampaignIsRefusedAndDisturbsNothing) {
     EXPECT_TRUE(fleet.etcd_is_paused(0));
 }
 
+TEST_F(HostsBySsh, AStateDirectoryOfAnotherUserIsRefused) {
+    const fs::path foreign = fleet.dir() / "foreign";
+    fs::create_directory(foreign);
+    give_to_unprivileged(foreign);
+    expect_refusal({"run", ssh_campaign(long_pause), "-D", "remote.state.dir=" + foreign.string()},
+                   "belongs to another user");
+    EXPECT_TRUE(fs::is_empty(foreign));
+}
+
 TEST_F(HostsBySsh, ADryRunTouchesNothingAndItsReplayNeedsConsent) {
     const ProgramRun dry = run_failover({"run", ssh_campaign(isolate_then_kill), "--dry-run"});
     EXPECT_EQ(dry.status, 0) << dry;
