@@ -181,7 +181,10 @@ void Lab::await_ready(const ServiceBlueprint& service, std::span<const Instance>
     for (const Instance& instance : instances) {
         hindrances[instance.node];
     }
+    const Instant began = Clock::now();
     const auto all_ready = [&] {
+        // A service that is slow to start needs the processor more than this does.
+        sleep_for(std::min<Duration>(since(began) / 20, 500ms), stop);
         for (const Instance& instance : instances) {
             if (hindrances.contains(instance.node)) {
                 hindrances[instance.node] = why_not_ready(service, instance, stop);
