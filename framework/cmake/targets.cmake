@@ -88,9 +88,10 @@ function(failover_program name)
   install(TARGETS ${name})
 endfunction()
 
-# failover_test(NAME LABEL unit|lab|extended [NEEDS targets...] [SOURCES ...] USES ...): program test_NAME.
+# failover_test(NAME LABEL unit|lab|extended [TIMEOUT seconds] [NEEDS targets...] [SOURCES ...] USES ...):
+# program test_NAME.
 function(failover_test name)
-  cmake_parse_arguments(arg "" "LABEL" "NEEDS;SOURCES;USES" ${ARGN})
+  cmake_parse_arguments(arg "" "LABEL;TIMEOUT" "NEEDS;SOURCES;USES" TIMEOUT 300 ${ARGN})
   add_executable(test_${name})
   failover_compile(test_${name} SOURCES ${arg_SOURCES} USES ${arg_USES})
   target_link_libraries(test_${name} PRIVATE failover_testing GTest::gtest_main)
@@ -100,7 +101,7 @@ function(failover_test name)
     add_dependencies(test_${name} ${arg_NEEDS})
   endif()
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-    PROPERTIES LABELS ${arg_LABEL} TIMEOUT 300)
+    PROPERTIES LABELS ${arg_LABEL} TIMEOUT ${arg_TIMEOUT})
 endfunction()
 
 # failover_bench(NAME [SOURCES ...] USES ...): program bench_NAME, built only when asked for.

@@ -35,6 +35,11 @@ done
 may_use framework/lab framework/core framework/hosts "${agent_client[@]}"
 may_use framework/web framework/core framework/report
 for folder in validators/*/; do
-    may_use "$folder" framework/core validators/{history,transport,workload}
+    case $folder in
+    */chronos/) builds_on=(validators/zookeeper) ;;
+    */hdfs/ | */hbase/) builds_on=(validators/{hadoop,hdfs}) ;;
+    *) builds_on=() ;;
+    esac
+    may_use "$folder" framework/core validators/{history,transport,workload} "${builds_on[@]}"
 done
 exit "$status"

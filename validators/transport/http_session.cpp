@@ -61,6 +61,10 @@ HttpAnswer HttpSession::send(const HttpRequest& request, Instant deadline) {
         const char* location = nullptr;
         curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &location);
         answer.location = location == nullptr ? "" : location;
+        curl_header* challenge = nullptr;
+        if (curl_easy_header(curl, "WWW-Authenticate", 0, CURLH_HEADER, -1, &challenge) == CURLHE_OK) {
+            answer.challenge = challenge->value;
+        }
     } else {
         answer.error = code == CURLE_ABORTED_BY_CALLBACK ? "connection lost" : curl_easy_strerror(code);
     }

@@ -10,8 +10,9 @@ struct HttpAnswer {
     bool sent = false;  // false: the server cannot have seen the request
     long status = 0;    // 0: there was no whole answer
     std::string body;
-    std::string error;     // why there was none
-    std::string location;  // where a redirect points
+    std::string error;      // why there was none
+    std::string location;   // where a redirect points
+    std::string challenge;  // the login that a 401 asks for
 };
 
 struct HttpRequest {

@@ -1,0 +1,73 @@
+// A key is a row with one cell.
+#include <failover/hbase/hbase.hpp>
+#include <failover/hbase/rest_table.hpp>
+
+namespace failover {
+namespace {
+
+// The gateway takes 64 KiB of URL, and a proxy in front of it often 8.
+constexpr std::size_t rows_in_one_request = 100;
+
+class HBaseClient final : public Client {
+public:
+    // Clients are pinned by master, and here each such client stays with one gateway.
+    HBaseClient(const HBaseLayout& layout, const std::string& node) : timeout_(layout.options.timeout) {
+        const auto master = static_cast<std::size_t>(
+            std::ranges::find(layout.masters, node, &Endpoint::node) - layout.masters.begin());
+        for (std::size_t index = 0; index < layout.gateways.size(); ++index) {
+            if (node.empty() || index == master % layout.gateways.size()) {
+                gateways_.emplace_back(layout, layout.gateways[index]);
+            }
+        }
+    }
+
+    Reply write(const std::string& key, const std::string& value) override {
+        return noted(gateway().put(key, value, deadline()));
+    }
+    Reply read(const std::string& key) override { return noted(gateway().get(key, deadline())); }
+    Reply remove(const std::string& key) override { return noted(gateway().erase(key, deadline())); }
+    std::string shard_of(const std::string& key) override { return describe_slice(slice_of(key)); }
+
+    Snapshot read_back(const Strings& keys) override {
+        std::map<std::string, std::string> values;
+        for (auto first = keys.begin(); first != keys.end();) {
+            const auto last = first + std::min<std::ptrdiff_t>(rows_in_one_request, keys.end() - first);
+            Snapshot part = gateway().get_many({std::exchange(first, last), last}, deadline());
+            if (!part.values) {
+                return {.error = noted({.error = part.error}).error};
+            }
+            values.merge(*part.values);
+        }
+        Strings unseen;
+        std::ranges::copy_if(keys, std::back_inserter(unseen),
+                             [&](const std::string& key) { return !values.contains(key); });
+        Snapshot confirmed = Client::read_back(unseen);
+        if (confirmed.values) {
+            confirmed.values->merge(values);
+        }
+        return confirmed;
+    }
+
+private:
+    RestTable& gateway() { return gateways_[current_]; }
+    Instant deadline() const { return Clock::now() + timeout_; }
+
+    Reply noted(Reply reply) {
+        if (reply.outcome != Outcome::ok) {
+            current_ = (current_ + 1) % gateways_.size();
+        }
+        return reply;
+    }
+
+    Duration timeout_;
+    std::vector<RestTable> gateways_;
+    std::size_t current_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Client> make_hbase_client(const Context& context, const std::string& node) {
+    return std::make_unique<HBaseClient>(HBaseLayout::from(context), node);
+}
+
+}  // namespace failover

@@ -1,0 +1,32 @@
+// WebHDFS operations on one NameNode, and on the DataNodes that it redirects to. Belongs to one thread.
+#pragma once
+
+#include <failover/transport/http_session.hpp>
+
+namespace failover {
+
+struct HdfsAnswer {
+    Outcome outcome = Outcome::info;
+    std::string body;       // when ok
+    std::string exception;  // the class that the NameNode threw, without its package
+    std::string error;
+    bool no_replica = false;  // the NameNode knows the file, and no DataNode that holds its block
+    bool not_active = false;  // another NameNode may do better
+};
+
+class WebHdfs {
+public:
+    WebHdfs(const Endpoint& namenode, const ClientOptions& options);
+
+    const std::string& node() const { return node_; }
+    // `path` is encoded already. `query` begins with the operation: "CREATE&overwrite=true".
+    HdfsAnswer call(const std::string& method, const std::string& path, const std::string& query,
+                    Instant deadline, const std::string& data = {});
+
+private:
+    std::string node_;
+    std::string user_;
+    HttpSession session_;
+};
+
+}  // namespace failover
