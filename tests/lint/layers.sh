@@ -33,7 +33,10 @@ for folder in actions framework/hosts framework/load framework/monitor; do
     may_use "$folder" framework/core "${agent_client[@]}"
 done
 may_use framework/lab framework/core framework/hosts "${agent_client[@]}"
-may_use framework/web framework/core framework/report
+may_use framework/store framework/core framework/report
+may_use framework/alert framework/core framework/report
+may_use framework/web framework/core framework/report framework/store
+may_use framework/shrink framework/core policies
 for folder in validators/*/; do
     case $folder in
     */chronos/) builds_on=(validators/zookeeper) ;;
