@@ -42,7 +42,10 @@ void write_instance_files(const Instance& instance) {
 // A program that is not installed is the configuration's fault, and anything else the service's.
 [[noreturn]] void fail_to_start(std::optional<int> status, const std::string& message) {
     if (status == command_not_found) {
-        throw InputError("a program is missing (for an example, `./dev setup` installs it): " + message);
+        throw InputError(
+            "a program is missing (an example lists its packages in packages.txt, and "
+            "`./dev setup` installs them): " +
+            message);
     }
     throw ServiceNotReady(message);
 }
