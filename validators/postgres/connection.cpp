@@ -127,7 +127,9 @@ std::optional<SqlAnswer> PostgresConnection::collect(Instant deadline) {
 }
 
 SqlAnswer PostgresConnection::run(const std::string& sql, const Strings& parameters, Instant deadline) {
-    // This also notices a connection that the server has closed meanwhile.
+    // A server that has closed the connection meanwhile left a last message. This reads that, and collect()
+    // then finds the end.
+    PQconsumeInput(connection_.get());
     if (PQstatus(connection_.get()) == CONNECTION_OK && !collect(deadline)) {
         return {Outcome::fail, "the previous statement has not ended"};
     }

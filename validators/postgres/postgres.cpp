@@ -36,7 +36,8 @@ Offer failover_offer(const Context& context, bool cut_first) {
 Offers postgres_offers(const Context& context) {
     const Service& service = context.topology.service("postgres");
     Offers offers;
-    if (service.nodes.size() > 1) {
+    // Only a lab has <rejoin>. Elsewhere a plain start would leave two primaries.
+    if (service.nodes.size() > 1 && (context.topology.lab || context.settings.flag("postgres.rejoins"))) {
         offers = {failover_offer(context, true), failover_offer(context, false)};
     }
     std::ranges::move(leader_and_follower_offers(service), std::back_inserter(offers));
@@ -57,7 +58,11 @@ void register_postgres(Registry& registry) {
                       SettingType::choice,
                       "primary",
                       "Whether a client pinned to a standby reads from it.",
-                      {"primary", "any"}}},
+                      {"primary", "any"}},
+                     {"postgres.rejoins", SettingType::boolean, "false",
+                      "Says that on real hosts a replaced primary starts again as a standby. Only then does "
+                      "the provider "
+                      "offer Promote there."}},
         .promise = "durable",
         .client = make_postgres_client,
         .example = "postgres",

@@ -28,7 +28,7 @@ protected:
             <property name="listen" value="{}:25433"/>
             <property name="token.file" value="token"/>
             <property name="state.dir" value="state"/>
-            <service name="postgres" pidfile="n2/postmaster.pid"/></configuration>)",
+            <service name="postgres" pidfile="n2/postmaster.pid" supervised="true"/></configuration>)",
                                                         address(2)));
         agent.emplace(Command{
             .argv = {built_program("machine-failover"), "serve", "--config", workspace / "agent.xml"}});
@@ -103,6 +103,15 @@ TEST_F(PromoteOnHosts, NeedsConsentAndIsHealedAfterTheCampaignIsKilled) {
     const FinishedRun refused = workspace.run({"run", file});
     EXPECT_EQ(refused.status, 3) << refused;
     EXPECT_THAT(refused.out + refused.err, HasSubstr("safety.allow"));
+
+    for (const bool rejoins : {false, true}) {
+        const FinishedRun plan =
+            workspace.run({"run", file, "--dry-run", "-D", "action.provider=PostgresActionProvider", "-D",
+                           "policy=OneByOneActionPolicy", "-D", "safety.allow=Promote", "-D",
+                           fmt::format("postgres.rejoins={}", rejoins)});
+        ASSERT_EQ(plan.status, 0) << plan;
+        EXPECT_EQ(read_file(plan.dir / "tasks.jsonl").find("Promote") != std::string::npos, rejoins);
+    }
 
     const Subprocess campaign({.argv = {built_program("failover"), "run", file, "-D", "safety.allow=Promote",
                                         "-D", "http.port=-1", "--out", workspace / "killed"}});
