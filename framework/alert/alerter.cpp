@@ -116,9 +116,9 @@ public:
         changed_.notify_all();
     }
 
-    void flush(const std::stop_token& stop) {
+    bool flush(const std::stop_token& stop) {
         std::unique_lock lock(mutex_);
-        changed_.wait(lock, stop, [&] { return waiting_.empty() && !busy_; });
+        return changed_.wait(lock, stop, [&] { return waiting_.empty() && !busy_; }) && last_arrived_;
     }
 
     Strings finish() {
@@ -167,6 +167,7 @@ private:
             if (!why.empty()) {
                 give_up(alert, why);
             }
+            last_arrived_ = why.empty();
             busy_ = false;
             changed_.notify_all();
         }
@@ -176,9 +177,10 @@ private:
     Delivery deliver_;
     std::int64_t retries_;
     const Censor& censor_;
-    std::mutex mutex_;  // guards the next three
+    std::mutex mutex_;  // guards the next four
     std::deque<Alert> waiting_;
     bool busy_ = false;
+    bool last_arrived_ = true;
     Strings failures_;
     std::condition_variable_any changed_;
     std::jthread thread_;
@@ -226,17 +228,22 @@ Alerter::~Alerter() = default;
 
 void Alerter::send(Alert alert) {
     alert.subject = "[failover] " + censor_.censored(alert.subject);
-    alert.text = censor_.censored(alert.text);
-    censor_.apply(alert.fields);
+    // A run's events are censored already, and its replay command must work even under ${env.HOME}.
+    if (!alert.fields.contains("run")) {
+        alert.text = censor_.censored(alert.text);
+        censor_.apply(alert.fields);
+    }
     for (const auto& channel : channels_) {
         channel->add(alert);
     }
 }
 
-void Alerter::flush(const std::stop_token& stop) {
+bool Alerter::flush(const std::stop_token& stop) {
+    bool arrived = channels_.empty();
     for (const auto& channel : channels_) {
-        channel->flush(stop);
+        arrived = channel->flush(stop) || arrived;
     }
+    return arrived;
 }
 
 Strings Alerter::finish(const std::stop_token& stop) {

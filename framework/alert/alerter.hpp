@@ -25,8 +25,9 @@ public:
 
     // Returns at once. A delivery that fails is retried, and then logged.
     void send(Alert alert);
-    // Waits until each alert has been delivered or given up, or for a stop request.
-    void flush(const std::stop_token& stop);
+    // Waits until each alert has been delivered or given up, or for a stop request. Returns whether the last
+    // arrived by some road, or there is none.
+    bool flush(const std::stop_token& stop);
     // The last call: flushes, gives up what is left, and returns a sentence for each alert that was given up.
     Strings finish(const std::stop_token& stop);
 

@@ -16,6 +16,8 @@ public:
     Transfer(const Remote& remote, std::stop_token stop) : stop_(std::move(stop)) {
         set(CURLOPT_URL, remote.url.c_str());
         set(CURLOPT_NOSIGNAL, 1L);
+        // Or a name server that hangs would be waited for past the time-out.
+        set(CURLOPT_QUICK_EXIT, 1L);
         set(CURLOPT_TIMEOUT_MS, static_cast<long>(remote.timeout.count()));
         set(CURLOPT_ERRORBUFFER, error_.data());
         set(CURLOPT_WRITEFUNCTION, receive);
@@ -118,6 +120,7 @@ void send_mail(const Remote& remote, const MailAccount& account, const std::stri
     }
     transfer.set(CURLOPT_MAIL_FROM, from.c_str());
     transfer.set_list(CURLOPT_MAIL_RCPT, to);
+    transfer.set(CURLOPT_MAIL_RCPT_ALLLOWFAILS, 1L);
     transfer.set(CURLOPT_UPLOAD, 1L);
     transfer.set(CURLOPT_READFUNCTION, upload_some);
     transfer.set(CURLOPT_READDATA, &message);

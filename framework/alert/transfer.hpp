@@ -29,7 +29,7 @@ void check_url(const std::string& url, const Strings& schemes);
 std::string fetch(const Remote& remote, const Strings& headers, const std::string& json,
                   const std::stop_token& stop);
 
-// Succeeds if the server takes the message for every recipient.
+// Succeeds if the server takes the message for any recipient.
 void send_mail(const Remote& remote, const MailAccount& account, const std::string& from, const Strings& to,
                std::string_view message, const std::stop_token& stop);
 

@@ -45,9 +45,11 @@ void Censor::learn(const Config& config, const std::string& name, const std::str
             remember(value, "${env." + variable + "}");
         }
     }
-    if (name.ends_with("password.file") || name.ends_with("token.file")) {
+    const bool is_address = name == "alert.webhook.url";
+    if (is_address || name.ends_with("password.file") || name.ends_with("token.file")) {
         try {
-            remember(read_secret(origin.directory() / trim(config.expand(text, origin))), "[" + name + "]");
+            const std::string value(trim(config.expand(text, origin)));
+            remember(is_address ? value : read_secret(origin.directory() / value), "[" + name + "]");
         } catch (const InputError&) {
             // A run directory that has moved to another machine has left its secrets behind.
             return;
@@ -83,6 +85,14 @@ void Censor::apply(Json& data) const {
         data = censored(data.get_ref<const std::string&>());
     } else if (data.is_structured()) {
         for (const auto& [key, value] : data.items()) {
+            if (key == "errors" && value.is_object()) {
+                // Counts, by what the server said.
+                Json counts = Json::object();
+                for (const auto& [said, count] : value.items()) {
+                    counts[censored(said)] = count;
+                }
+                value = std::move(counts);
+            }
             if (!is_identifier(key)) {
                 apply(value);
             }

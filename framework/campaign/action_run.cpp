@@ -47,7 +47,7 @@ public:
 
     ActionResult run() {
         try {
-            if (await_turn() && place()) {
+            if (await_turn() && place() && (!stop_.stop_requested() || skip("the campaign is ending"))) {
                 stage_.journal.injecting(task_, plan_, result_.placement, since(task_began_));
                 perform();
             }
@@ -119,7 +119,9 @@ private:
             .timeout = *plan_.timeout,
             .leader = [this] { return find_leader(); },
             .await_health =
-                [this, recovery](const auto& stop) { return stage_.health.await(recovery, stop).healthy(); },
+                [this, recovery](const auto& /*abort, which stop_ follows*/) {
+                    return stage_.health.await(recovery, stop_).healthy() && !stop_.stop_requested();
+                },
         });
         const Reach down{type_.needs_service ? plan_.service : "", action_->out_of_action()};
         Reach reach{down.service, selection.placement.nodes};

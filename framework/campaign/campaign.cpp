@@ -119,10 +119,7 @@ bool Campaign::faults_allowed() const {
            (!closing || Duration(*closing * 1000 - now) > context_.settings.duration("action.lease"));
 }
 
-void Campaign::await_hours() {
-    if (faults_allowed() || wind_up_.stop_requested()) {
-        return;
-    }
+void Campaign::pause() {
     std::int64_t opening = epoch_ms() / 1000;
     for (int changes = hours_->open_at(opening) ? 2 : 1; changes > 0; --changes) {
         opening = hours_->next_change(opening).value_or(opening);
@@ -135,10 +132,25 @@ void Campaign::await_hours() {
     }
 }
 
+// Hours after the last fault, an unhealthy cluster is no longer the campaign's doing.
+bool Campaign::await_hours(HealthGate& health) {
+    while (!faults_allowed() && !wind_up_.stop_requested()) {
+        pause();
+        const Health state = health.await(context_.settings.duration("start.timeout"), wind_up_.get_token());
+        if (!state.healthy() && !wind_up_.stop_requested()) {
+            report({Verdict::inconclusive,
+                    "unhealthy-at-start",
+                    "the cluster is unhealthy as schedule.hours begin, so nothing more was injected",
+                    {{"lines", split(state.problem, '\n')}}});
+            return false;
+        }
+    }
+    return !wind_up_.stop_requested();
+}
+
 // The check is made even if the campaign is winding up, so that it cannot pass with a cluster that is down.
-bool Campaign::await_next_round(HealthGate& health, Duration rest) {
-    sleep_for(rest, wind_up_.get_token());
-    await_hours();
+bool Campaign::await_next_round(HealthGate& health) {
+    sleep_for(context_.settings.duration("task.period"), wind_up_.get_token());
     if (abort_.stop_requested()) {
         return false;
     }
@@ -149,7 +161,7 @@ bool Campaign::await_next_round(HealthGate& health, Duration rest) {
                 "the cluster is unhealthy between tasks, and did not recover",
                 {{"lines", split(state.problem, '\n')}}});
     }
-    return state.healthy() && !wind_up_.stop_requested();
+    return state.healthy() && await_hours(health);
 }
 
 void Campaign::keep_watch(Instant began, const std::stop_token& done) {
@@ -192,15 +204,25 @@ Judgement Campaign::run_within_hours(Stage stage, const Task& task) {
 void Campaign::run_rounds(const Stage& stage) {
     const Verdict fatal = context_.settings.text("on.failure") == "stop" ? Verdict::fail : Verdict::error;
     const auto rounds_left = [&] { return planner_->rounds() == 0 || round_ < planner_->rounds(); };
-    if (!faults_allowed() && !await_next_round(stage.health, 0ms)) {
+    if (!faults_allowed() && !await_hours(stage.health)) {
         return;
     }
-    while (const std::optional<Task> task = planner_->next()) {
+    while (std::optional<Task> task = planner_->next()) {
         begin(*task, stage.journal);
-        const Judgement judgement = run_within_hours(stage, *task);
+        Judgement judgement = run_within_hours(stage, *task);
+        // A task that the hours left unjudged has not had its round.
+        while (judgement.worst() != nullptr && judgement.worst()->kind == "cut-short" &&
+               !wind_up_.stop_requested()) {
+            if (!await_next_round(stage.health)) {
+                return;
+            }
+            --round_;
+            task->timestamp = epoch_ms(Clock::now());
+            begin(*task, stage.journal);
+            judgement = run_within_hours(stage, *task);
+        }
         planner_->learn(judgement);
-        if (judgement.verdict() >= fatal || !rounds_left() ||
-            !await_next_round(stage.health, context_.settings.duration("task.period"))) {
+        if (judgement.verdict() >= fatal || !rounds_left() || !await_next_round(stage.health)) {
             return;
         }
     }

@@ -30,8 +30,9 @@ private:
     void begin(const Task& task, Journal& journal);
     bool await_start(HealthGate& health);
     bool faults_allowed() const;
-    void await_hours();
-    bool await_next_round(HealthGate& health, Duration rest);
+    void pause();
+    bool await_hours(HealthGate& health);
+    bool await_next_round(HealthGate& health);
     Judgement run_within_hours(Stage stage, const Task& task);
     void run_rounds(const Stage& stage);
     void keep_watch(Instant began, const std::stop_token& done);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <failover/base/censor.hpp>
 #include <failover/campaign/action_run.hpp>
 #include <failover/campaign/round.hpp>
 
@@ -155,6 +156,7 @@ Judgement run_round(const Stage& stage, const Task& task, DataValidator& validat
     if (judgement.verdict() >= Verdict::fail) {
         keep_history(stage.context.run_dir, task);
     }
+    Censor(stage.context.config).apply(outcome);
     stage.journal.finished(task.timestamp, outcome);
     outcome["task"] = task.timestamp;
     stage.context.events.emit("task_finished", std::move(outcome));

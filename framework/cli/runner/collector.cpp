@@ -76,10 +76,20 @@ void Collector::remember(const char* name, const Json& value) {
     });
 }
 
-// A collector that is killed meanwhile tells it again, which is better than never.
+// If nobody got it, or this collector is killed meanwhile, it is told again.
 void Collector::remember_once_told(const char* name, const std::stop_token& stop) {
-    alerter_.flush(stop);
-    remember(name, !stop.stop_requested());
+    remember(name, alerter_.flush(stop));
+}
+
+void Collector::tell_interruptions(const std::stop_token& stop) {
+    const Strings runs = store_.source_state(url_).value("interrupted", Strings());
+    if (!runs.empty()) {
+        alert("interrupted", "INTERRUPTED: the campaign at " + url_,
+              join(runs, " and ") + " did not finish.");
+        if (alerter_.flush(stop)) {
+            remember("interrupted", Json::array());
+        }
+    }
 }
 
 // Returns whether there is more.
@@ -94,13 +104,12 @@ bool Collector::take(const Json& feed) {
     if (store_of(feed["cursor"]) != store_of(before.value("cursor", ""))) {
         running.clear();
     }
-    Strings interrupted;
     for (const Json& run : feed.at("runs")) {
         const std::string id = run.at("id");
         if (run.at("state") == "running") {
             running[id] = describe_run(run);
         } else if (running.erase(id) > 0 && run["state"] == "interrupted") {
-            interrupted.push_back(describe_run(run));
+            state["interrupted"].push_back(describe_run(run));
         }
     }
     if (!feed.at("tasks").empty()) {
@@ -119,9 +128,6 @@ bool Collector::take(const Json& feed) {
     }
     if (before.value("silent", false)) {
         alert("answers_again", url_ + " answers again", "Its tasks are being collected.");
-    }
-    for (const std::string& run : interrupted) {
-        alert("interrupted", "INTERRUPTED: the campaign at " + url_, run + " ended without finishing.");
     }
     return feed.at("more") && feed["cursor"] != before.value("cursor", "");
 }
@@ -187,6 +193,7 @@ bool Collector::poll(const std::stop_token& stop) {
                 notice_silence(problem, stop);
             }
         }
+        tell_interruptions(stop);
         notice_idleness(stop);
     } catch (const std::exception& error) {
         problem = fmt::format("nothing can be stored for now: {}", error.what());

@@ -23,6 +23,7 @@ public:
 private:
     bool take(const Json& feed);
     void notice_silence(const std::string& problem, const std::stop_token& stop);
+    void tell_interruptions(const std::stop_token& stop);
     void notice_idleness(const std::stop_token& stop);
     void alert(const char* event, const std::string& subject, const std::string& text);
     void remember(const char* name, const Json& value);

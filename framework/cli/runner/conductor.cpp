@@ -123,6 +123,24 @@ int run_and_tell(const Job& job, const RunRequest& request, const Setup& setup, 
     return exit_status(outlets.tally().verdict());
 }
 
+void save_config_first(const Setup& setup, const fs::path& run_dir) {
+    try {
+        save_config(setup.config, all_settings(setup.context.registry), run_dir);
+    } catch (const std::system_error& error) {
+        throw std::system_error(error.code(),
+                                "nothing was injected, since nothing can be written in " + run_dir.string());
+    }
+}
+
+// Or a nightly job could fail in silence every night.
+void tell_not_started(const Setup& setup, const std::string& why) {
+    Alerter alerter(setup.config, setup.settings);
+    alerter.send({"ERROR: a campaign could not start on " + this_host(),
+                  fmt::format("{} could not start: {}\n", setup.config.file().string(), why),
+                  {{"event", "not_started"}, {"verdict", "error"}, {"reason", why}, {"host", this_host()}}});
+    alerter.finish({});
+}
+
 }  // namespace
 
 int conduct(const Registry& registry, RunRequest request, const Stops& stops) {
@@ -144,18 +162,23 @@ int conduct(const Registry& registry, RunRequest request, const Stops& stops) {
         require_visible_in_lab(request.file);
         require_visible_in_lab(request.out.empty() ? output_dir : request.out);
     }
-    const auto page = request.dry_run ? nullptr : LivePage::open(setup.config, setup.settings);
-    if (!request.dry_run && !request.replay) {
-        remove_old_runs(setup.settings);
-    }
-    const fs::path run_dir = make_run_directory(request.out, output_dir);
-    const Descriptor live = hold_run(run_dir);
+    const bool unattended = !request.dry_run && !request.replay;
+    std::unique_ptr<LivePage> page;
+    fs::path run_dir;
     try {
-        save_config(setup.config, all_settings(registry), run_dir);
-    } catch (const std::system_error& error) {
-        throw std::system_error(error.code(),
-                                "nothing was injected, since nothing can be written in " + run_dir.string());
+        page = request.dry_run ? nullptr : LivePage::open(setup.config, setup.settings);
+        if (unattended) {
+            remove_old_runs(setup.settings);
+        }
+        run_dir = make_run_directory(request.out, output_dir);
+        save_config_first(setup, run_dir);
+    } catch (const std::exception& error) {
+        if (unattended) {
+            tell_not_started(setup, error.what());
+        }
+        throw;
     }
+    const Descriptor live = hold_run(run_dir);
     if (request.dry_run) {
         return rehearse({request.file, request.overrides, run_dir, WorkerMode::dry_run}, setup, stops);
     }

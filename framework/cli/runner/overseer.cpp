@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include <fmt/core.h>
 
 #include <failover/runner/overseer.hpp>
@@ -72,6 +74,10 @@ void Overseer::mind_deadline() {
     }
     if (only_left(32, 3s)) {
         leave_.request_stop();
+    }
+    // Even this process is stuck, as on an output that nobody reads, so there is no way to say why.
+    if (deadline_ > 0ms && since(began_) > deadline_ + 10s) {
+        std::_Exit(exit_status(Verdict::error));
     }
 }
 

@@ -14,8 +14,8 @@ constexpr std::uintmax_t largest_copied_file = std::uintmax_t{64} << 20;
 
 // A replay has an output directory of its own, and tells nobody. A webhook's URL is a secret besides.
 bool is_for_this_run_only(const std::string& key) {
-    return key == "deadline" ||
-           contains(Strings{"alert.", "store.", "collect.", "output."}, key.substr(0, key.find('.') + 1));
+    return key == "deadline" || contains(Strings{"alert.", "store.", "collect.", "http.", "output."},
+                                         key.substr(0, key.find('.') + 1));
 }
 
 bool lies_in(const fs::path& file, const fs::path& folder) {

@@ -31,12 +31,14 @@ Descriptor reserve_room(const fs::path& run_dir) {
 
 std::string cause_of_death(const fs::path& run_dir, int status, bool killed) {
     if (killed) {
-        return "the campaign hung, and was killed at its deadline; any fault ends with its lease";
+        return "the campaign hung, and was killed at its deadline; on real hosts, run `failover heal`, since "
+               "a script or a promotion has no lease";
     }
     if (std::error_code unknown; fs::space(run_dir, unknown).available < room_for_results) {
         return fmt::format("the campaign ended, since the disk that holds {} is full", run_dir.string());
     }
-    return fmt::format("the campaign's process ended with status {}", status);
+    return fmt::format("the campaign's process ended with status {}; on real hosts, run `failover heal`",
+                       status);
 }
 
 }  // namespace

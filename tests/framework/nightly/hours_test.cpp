@@ -11,6 +11,13 @@ std::int64_t at_utc(const std::string& text) {
     return time.time_since_epoch().count();
 }
 
+std::string span_in_kathmandu(std::int64_t from, std::int64_t to) {
+    cctz::time_zone zone;
+    EXPECT_TRUE(cctz::load_time_zone("Asia/Kathmandu", &zone));
+    return cctz::format("%T-", std::chrono::system_clock::from_time_t(from), zone) +
+           cctz::format("%T", std::chrono::system_clock::from_time_t(to), zone);
+}
+
 TEST(Hours, FollowTheirZoneIntoSummerTime) {
     for (const char* const text :
          {"Mon-Fri 09:00-17:00 Europe/Berlin", " weekdays  9:00 to 17:00, Europe/Berlin",
@@ -51,12 +58,7 @@ TEST(Hours, MistakesAreNamed) {
 TEST_F(Nightly, NoFaultIsInForceOutsideTheHours) {
     const std::int64_t opening = epoch_ms() / 1000 + 5;
     const std::int64_t closing = opening + 12;
-    cctz::time_zone zone;
-    ASSERT_TRUE(cctz::load_time_zone("Asia/Kathmandu", &zone));
-    const auto clock = [&](std::int64_t time) {
-        return cctz::format("%T", std::chrono::system_clock::from_time_t(time), zone);
-    };
-    const std::string hours = clock(opening) + "-" + clock(closing) + " Asia/Kathmandu";
+    const std::string hours = span_in_kathmandu(opening, closing) + " Asia/Kathmandu";
     Running run(campaign(long_pause, {"rounds=0", "action.lease=5s", "schedule.hours=" + hours}));
     ASSERT_TRUE(wait_for(
         [&] { return !events("paused").empty() && events("paused").back()["until"] > closing * 1000; }, 120s))
@@ -67,6 +69,20 @@ TEST_F(Nightly, NoFaultIsInForceOutsideTheHours) {
     EXPECT_THAT(run_failover({"status", latest}).out, HasSubstr("outside schedule.hours: waiting until"));
     EXPECT_EQ(run_failover({"stop", latest}).status, 0);
     EXPECT_EQ(run->wait(60s), 0) << run.said();
+}
+
+TEST_F(Nightly, ATaskThatTheHoursCutShortRunsAgain) {
+    const std::int64_t now = epoch_ms() / 1000;
+    const std::string hours =
+        span_in_kathmandu(now - 60, now + 10) + " " + span_in_kathmandu(now + 11, now + 600);
+    const ProgramRun run =
+        run_failover(campaign(R"(<action type="PauseProcess" target="n1" at="8s" duration="100ms"/>)",
+                              {"action.lease=3s", "schedule.hours=" + hours + " Asia/Kathmandu"}));
+    EXPECT_EQ(run.status, 0) << run;
+    const std::vector<Json> finished = events("task_finished");
+    ASSERT_EQ(finished.size(), 2U) << run;
+    EXPECT_EQ(finished[0]["cut_short"], true);
+    EXPECT_EQ(finished[1]["verdict"], "pass");
 }
 
 }  // namespace
