@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs each example many times, and counts how often it ends as it should. Then replays a failed Redis task.
+# It needs root, for zookeeper-no-fsync.
 set -euo pipefail
 
 failover=${FAILOVER_BUILD:-build}/bin/failover
@@ -7,9 +8,9 @@ times=${TIMES:-10}
 work=$(mktemp -d)
 status=0
 
-# repeat EXAMPLE VERDICT KIND
+# repeat EXAMPLE VERDICT KIND [TIMES SECONDS]
 repeat() {
-    local right=0 slowest=0 began run
+    local right=0 slowest=0 times=${4:-$times} target=${5:-45} began run
     for ((run = 1; run <= times; run++)); do
         began=$SECONDS
         "$failover" run "conf/examples/$1/Failover.xml" --out "$work/$1-$run" >"$work/$1-$run.log" 2>&1 || true
@@ -18,18 +19,29 @@ repeat() {
             right=$((right + 1))
         fi
     done
-    printf '%-20s %s %d of %d times; slowest %d s (target: under 45 s)\n' "$1" "$2" "$right" "$times" "$slowest"
-    ((right == times && slowest < 45)) || status=1
+    printf '%-22s %s %d of %d times; slowest %d s (target: under %d s)\n' "$1" "$2" "$right" "$times" "$slowest" "$target"
+    ((right == times && slowest < target)) || status=1
 }
 
 repeat etcd pass null
 repeat etcd-stale-reads fail stale-read
 repeat redis-sentinel pass null
 repeat redis-lost-writes fail lost-write
+repeat zookeeper pass null 5 60
+repeat zookeeper-stale-reads fail stale-read 5 60
+repeat zookeeper-no-fsync fail lost-write 5 60
+repeat postgres pass null 5 60
+repeat postgres-async fail lost-write 5 60
+repeat chronos pass null 5 60
+repeat script pass null 5 60
+repeat hdfs pass null 3 300
+repeat hdfs-one-replica fail lost-write 3 300
+repeat hbase pass null 3 300
+repeat hbase-skip-wal fail lost-write 3 300
 
 "$failover" replay "$work/redis-lost-writes-1" --times "$times" --out "$work/replay" >"$work/replay.log" 2>&1 || true
 failed=$(jq .failed_repeats "$work/replay/result.json")
-printf '%-20s fail %d of %d times (target: 9 of 10)\n' replay "$failed" "$times"
+printf '%-22s fail %d of %d times (target: 9 of 10)\n' replay "$failed" "$times"
 ((failed * 10 >= times * 9)) || status=1
 
 if ((status == 0)); then rm -r "$work"; else echo "the runs are in $work"; fi
