@@ -108,7 +108,7 @@ Link Repertoire::link_after(const Chain& chain, Random& random) const {
     if (chain.empty()) {
         return link;
     }
-    link.anchor = chain.size() - 1 - (random.below(4) == 0 ? random.below(std::min(reach, chain.size())) : 0);
+    link.anchor = chain.size() - 1 - (random.below(std::min(reach, chain.size())));
     const std::size_t earlier = chain[link.anchor].move;
     do {
         link.timing = random.pick(moves_[earlier].timings);
@@ -126,7 +126,7 @@ Chain Repertoire::completed(Chain chain, std::size_t kept, std::size_t size, Ran
 }
 
 Duration Repertoire::delay_of(const Chain& chain, const Link& link) const {
-    const double share = link.timing == Timing::during     ? 0.2 + 0.6 * link.lateness
+    const double share = link.timing == Timing::during     ? 0.15 + 0.8 * link.lateness
                          : link.timing == Timing::election ? 0
                                                            : 0.15 * link.lateness;
     return std::chrono::round<Duration>(share * moves_[chain[link.anchor].move].length);
@@ -158,8 +158,9 @@ std::vector<Relation> Repertoire::relations(const Chain& chain) const {
             if (first == link.anchor && link.timing != Timing::during) {
                 relations.push_back({first, second, link.timing, same_node});
             }
-            if (first == link.anchor ? overlaps(link.timing) : gap > 0ms && gap < earlier.length * 9 / 10) {
-                relations.push_back({first, second, Timing::during, same_node});
+            if (first == link.anchor ? overlaps(link.timing)
+                                     : gap > earlier.length / 10 && gap < earlier.length) {
+                relations.push_back({first, second, Timing::during, same_node, gap > earlier.length / 2});
             }
         }
     }

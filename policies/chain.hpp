@@ -48,6 +48,7 @@ struct Relation {
     std::size_t second;
     Timing timing;
     bool same_node;
+    bool late = false;  // in the second half of the first fault
 };
 
 class Repertoire {

@@ -35,7 +35,8 @@ std::vector<Coverage::Combination> Coverage::combinations(const Chain& chain,
         const std::size_t same = code(relation.same_node && !moves[b].one_node);
         const std::size_t overlap = code(overlaps(relation.timing));
         found.insert({{pair, a, when, b},
-                      {pair_on_node, a, when, b, same},
+                      {variant, a, when, b, same, code(relation.late)},
+                      {order, a, overlap, b},
                       {lead, a, when, moves[b].role, same},
                       {follow, moves[a].role, when, b, same},
                       {types, moves[a].type, overlap, moves[b].type, same},
@@ -58,7 +59,8 @@ double Coverage::novelty(const Chain& chain) const {
         // One that was planned and did not come about deserves another try, but not for ever.
         const double seen =
             1 + static_cast<double>(count_in(tried_, combination) + count_in(covered_, combination));
-        novelty += 1 / (seen * seen);
+        // Which fault meets which counts for most, or the leader's many moments would crowd out the rest.
+        novelty += (combination[0] == order ? 4 : 1) / (seen * seen);
     }
     return novelty;
 }

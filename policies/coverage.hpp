@@ -25,7 +25,18 @@ public:
 private:
     // Whole pairs and triples are what is reported. Their parts are counted too, since many a bug needs only
     // some fault on the leader, or a certain fault after any other.
-    enum Aspect : std::size_t { single, pair, triple, pair_on_node, lead, follow, types, roles, role_triple };
+    enum Aspect : std::size_t {
+        single,
+        pair,
+        triple,
+        variant,
+        order,
+        lead,
+        follow,
+        types,
+        roles,
+        role_triple
+    };
     using Combination = std::array<std::size_t, 6>;  // an Aspect, then what it says
 
     std::vector<Combination> combinations(const Chain& chain, const std::vector<Relation>& relations) const;

@@ -13,7 +13,7 @@ constexpr std::size_t links_drawn_per_task = 900;
 constexpr std::size_t most_states = 10'000;
 constexpr std::size_t most_leads = 32;
 constexpr int visits_per_lead = 2;
-constexpr int rounds_per_visit = 3;
+constexpr int rounds_per_visit = 4;
 constexpr Duration time_between_reports = 1min;
 
 // What a task led to, in terms that do not depend on which node was hit or on a few milliseconds.

@@ -127,7 +127,8 @@ bool TaskBoard::collides(const Reach& out_of_action) const {
 std::string TaskBoard::admit(const PlannedAction& action, const Placement& placement, const Reach& reach,
                              const Reach& out_of_action) {
     const std::scoped_lock lock(mutex_);
-    if (action.after.empty() && collides(out_of_action)) {
+    // Two actions that are due together may both have seen the same holder of a role.
+    if ((action.after.empty() || action.target.starts_with("role:")) && collides(out_of_action)) {
         return "another action holds the service down there";
     }
     std::vector<Reach> together = in_force(&Entry::reach);

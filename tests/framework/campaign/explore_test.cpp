@@ -53,12 +53,12 @@ TEST(Exploring, ReturnsToAPlanThatLedToANewState) {
         rig.judge = [&](const Timeline&) {
             // A slow machine must not make news of its own.
             Judgement judgement{.figures = round == 0 ? Json{{"converge_ms", 60'000}} : Json::object()};
-            judgement.figures.update(++round == 3 ? news : Json::object());
+            judgement.figures.update(++round == 4 ? news : Json::object());
             return judgement;
         };
-        rig.run(toy_offers, {"seed=1", "rounds=4"});
+        rig.run(toy_offers, {"seed=1", "rounds=5"});
         const std::vector<RecordedTask> tasks = read_journal(rig.journal());
-        EXPECT_EQ(outline_of(tasks.at(3).task.actions, 2), outline_of(tasks.at(2).task.actions, 2));
+        EXPECT_EQ(outline_of(tasks.at(4).task.actions, 2), outline_of(tasks.at(3).task.actions, 2));
     }
 }
 
