@@ -10,7 +10,7 @@ build=$(realpath "${FAILOVER_BUILD:-build}")
 export PATH=$build/bin:$PATH
 export zoo=tests/zoo
 export work=${WORK:-$(mktemp -d)}
-export seeds=${SEEDS:-11} most_rounds=${ROUNDS:-150}
+export seeds=${SEEDS:-11} most_rounds=${ROUNDS:-120}
 parts=${PARTS:-find shrink}
 jobs=${JOBS:-6}
 bugs=${BUGS:-$(awk '!/^#/ && NF { print $1 }' "$zoo/bugs.txt")}
@@ -19,7 +19,7 @@ bugs=${BUGS:-$(awk '!/^#/ && NF { print $1 }' "$zoo/bugs.txt")}
 describe() {
     read -r _ faults kind group twin offers file < <(grep "^$1 " "$zoo/bugs.txt")
     if [[ $group == real ]]; then
-        fault_ms=6000 blip_ms=200 span_ms=12000 bug_seeds=1 bug_rounds=15 task_size=$faults
+        fault_ms=6000 blip_ms=200 span_ms=12000 bug_seeds=1 bug_rounds=15 task_size=1
     else
         fault_ms=300 blip_ms=20 span_ms=2400 bug_seeds=$seeds bug_rounds=$most_rounds task_size=3
     fi
@@ -34,12 +34,13 @@ quietly() {
 # find_bug BUG POLICY SEED. The jitter lets random faults fall during and after each other alike.
 find_bug() {
     describe "$1"
-    local run=$work/$1/$2-$3 jitter=0
+    local run=$work/$1/$2-$3 jitter=0 provider=action.provider=$offers
     [[ ! -e $run/result.json ]] || return 0
     rm -rf "$run"
+    [[ $offers != *.xml ]] || provider=action.file.name=$zoo/$offers
     [[ $2 != Random ]] || jitter=$((fault_ms * (task_size - 1)))
     quietly "$run" run "$file" -D "policy=$2ActionPolicy" -D "seed=$3" -D "rounds=$bug_rounds" \
-        -D "action.file.name=$zoo/$offers" -D "task.actions=$task_size" -D "action.duration=$fault_ms" \
+        -D "$provider" -D "task.actions=$task_size" -D "action.duration=$fault_ms" \
         -D "action.jitter=$jitter" -D history.max.size=1m
 }
 
@@ -79,7 +80,7 @@ shrink_bug() {
 median_rounds() {
     jq -rs --argjson most "$bug_rounds" '
         map(if .verdict == "fail" then .tasks else infinite end) | sort
-        | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2 as $median
+        | ((.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2) as $median
         | "\(if $median > $most then ">\($most)" else $median end) \(map(select(. <= $most)) | length)/\(length)"' \
         "$work/$1/$2"-*/result.json
 }

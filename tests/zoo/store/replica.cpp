@@ -21,8 +21,8 @@ Replica::Replica(int self, Peers& peers, Bug bug, Answer answer)
 
 void Replica::submit(std::uint64_t request, const std::string& command) {
     // The bug: a silence that began just after a pause is blamed on the pause, and the copy is trusted.
-    const bool trusts_own_copy = bug_ == Bug::forgiven_pause && role_ == Role::hopeful &&
-                                 heard_leader_ >= woke_ && heard_leader_ < woke_ + settling_time;
+    const bool trusts_own_copy = bug_ == Bug::forgiven_pause && role_ == Role::hopeful && woke_ &&
+                                 heard_leader_ >= *woke_ && heard_leader_ < *woke_ + settling_time;
     if (role_ == Role::leader) {
         propose(command, Caller{self_, request});
     } else if (leader_ >= 0) {

@@ -107,7 +107,7 @@ private:
     std::string arriving_image_;
     std::uint64_t arriving_id_ = 0;
 
-    Instant woke_;  // from a pause
+    std::optional<Instant> woke_;  // from a pause
     std::optional<Instant> image_settles_;
     bool corrupt_;
 };
