@@ -126,7 +126,7 @@ Chain Repertoire::completed(Chain chain, std::size_t kept, std::size_t size, Ran
 }
 
 Duration Repertoire::delay_of(const Chain& chain, const Link& link) const {
-    const double share = link.timing == Timing::during     ? 0.15 + 0.8 * link.lateness
+    const double share = link.timing == Timing::during     ? 0.05 + 0.85 * link.lateness
                          : link.timing == Timing::election ? 0
                                                            : 0.15 * link.lateness;
     return std::chrono::round<Duration>(share * moves_[chain[link.anchor].move].length);
@@ -152,15 +152,17 @@ std::vector<Relation> Repertoire::relations(const Chain& chain) const {
     for (std::size_t second = 1; second < chain.size(); ++second) {
         const Link& link = chain[second];
         for (std::size_t first = second - std::min(second, reach); first < second; ++first) {
-            const Move& earlier = moves_[chain[first].move];
-            const Duration gap = starts[second] - starts[first];
             const bool same_node = node_of(chain, first) == node_of(chain, second);
             if (first == link.anchor && link.timing != Timing::during) {
                 relations.push_back({first, second, link.timing, same_node});
             }
-            if (first == link.anchor ? overlaps(link.timing)
-                                     : gap > earlier.length / 10 && gap < earlier.length) {
-                relations.push_back({first, second, Timing::during, same_node, gap > earlier.length / 2});
+            // Of two that are timed to the same fault, either may come first.
+            const auto [sooner, later] =
+                starts[second] < starts[first] ? std::pair(second, first) : std::pair(first, second);
+            const Duration gap = starts[later] - starts[sooner];
+            const Duration length = moves_[chain[sooner].move].length;
+            if (first == link.anchor ? overlaps(link.timing) : gap < length * 9 / 10) {
+                relations.push_back({sooner, later, Timing::during, same_node, gap > length / 2});
             }
         }
     }

@@ -54,15 +54,18 @@ std::vector<Coverage::Combination> Coverage::combinations(const Chain& chain,
 }
 
 double Coverage::novelty(const Chain& chain) const {
+    const std::vector<Relation> relations = repertoire_.relations(chain);
     double novelty = 0;
-    for (const Combination& combination : combinations(chain, repertoire_.relations(chain))) {
+    for (const Combination& combination : combinations(chain, relations)) {
         // One that was planned and did not come about deserves another try, but not for ever.
         const double seen =
             1 + static_cast<double>(count_in(tried_, combination) + count_in(covered_, combination));
         // Which fault meets which counts for most, or the leader's many moments would crowd out the rest.
         novelty += (combination[0] == order ? 4 : 1) / (seen * seen);
     }
-    return novelty;
+    // Faults that pile up take a cluster furthest from what it was built for, and chance alone makes many.
+    return novelty *
+           (1 + 0.5 * static_cast<double>(std::ranges::count(relations, Timing::during, &Relation::timing)));
 }
 
 void Coverage::tried(const Chain& chain) {
