@@ -18,7 +18,7 @@ struct ShrinkArguments {
     std::string reset;
     bool by_name = false;
     bool agreed = false;
-    shrink::Limits limits;
+    shrink::Limits limits{.jobs = 0};
     RunOptions options;
 };
 
@@ -36,6 +36,16 @@ void check_consent(const ShrinkArguments& given, const Topology& topology) {
     if (!topology.lab && given.limits.jobs > 1) {
         throw InputError("--jobs needs a lab: real hosts take one trial at a time");
     }
+}
+
+// Trials mostly wait, so two small labs fit on any machine.
+int usual_jobs(const Topology& topology) {
+    constexpr std::size_t processes_of_small_lab = 6;
+    std::size_t processes = 0;
+    for (const Service& service : topology.services) {
+        processes += service.nodes.size();
+    }
+    return topology.lab && processes <= processes_of_small_lab ? 2 : 1;
 }
 
 Duration budget_of(const ShrinkArguments& given) {
@@ -91,6 +101,7 @@ int shrink_failure(ShrinkArguments given) {
     const Topology& topology = setup.context.topology;
     const shrink::Failure failure = shrink::read_failure(run_dir, given.task, topology, given.by_name);
     check_consent(given, topology);
+    given.limits.jobs = given.limits.jobs > 0 ? given.limits.jobs : usual_jobs(topology);
     check_schedule(setup, {failure.history.back()});
     const fs::path output_dir = setup.settings.path("output.dir");
     if (topology.lab) {
@@ -119,7 +130,9 @@ Subcommand shrink_command(CLI::App& app) {
         ->capture_default_str();
     parser->add_option("--tries", given->limits.tries, "Give a candidate at least this many chances to fail")
         ->check(CLI::Range(1, 1000));
-    parser->add_option("--jobs", given->limits.jobs, "How many labs may repeat a candidate side by side")
+    parser
+        ->add_option("--jobs", given->limits.jobs,
+                     "How many labs may repeat a candidate side by side; by default 2 if they are small")
         ->check(CLI::Range(1, 64));
     parser->add_flag("--by-name", given->by_name,
                      "Hit the recorded nodes, not those that hold their roles now");

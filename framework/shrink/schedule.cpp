@@ -148,10 +148,10 @@ Schedule tied_together(Schedule schedule) {
     return schedule;
 }
 
-Schedule stretched(Schedule schedule, std::size_t first) {
+Schedule stretched(Schedule schedule, std::size_t first, int factor) {
     for (std::size_t action = first; action < count_actions(schedule); ++action) {
         if (std::optional<Duration>& duration = step_at(schedule, action).plan.duration) {
-            *duration *= 2;
+            *duration *= factor;
         }
     }
     return schedule;

@@ -38,7 +38,7 @@ Schedule without_nodes(Schedule schedule, std::size_t action, std::size_t first,
 // Each action that counts from its task's start counts from whatever happened last before it instead, so that
 // the order holds on a slower machine.
 Schedule tied_together(Schedule schedule);
-// The faults from `first` on last twice as long.
-Schedule stretched(Schedule schedule, std::size_t first);
+// The faults from `first` on last `factor` times as long.
+Schedule stretched(Schedule schedule, std::size_t first, int factor = 2);
 
 }  // namespace failover::shrink

@@ -29,10 +29,13 @@ public:
             return out_of_time_ ? Ending::out_of_time : Ending::not_reproduced;
         }
         // If the failure proves less certain than it seemed, some of what was kept was kept by chance.
-        for (int assumed = 0; assumed < tries_ && has_time(); gauge()) {
+        for (int assumed = 0; assumed < tries_ && has_time();) {
             assumed = tries_;
             drop_tasks();
             drop_actions();
+            if (count_actions(best_.schedule) > 1) {
+                gauge();
+            }
         }
         narrow_targets();
         const Schedule loose = best_.schedule;
@@ -214,7 +217,8 @@ private:
         std::vector<Schedule> all;
         for (const Schedule& schedule :
              {best_.schedule, stretched(best_.schedule, count_actions(best_.schedule) - 1), unhurried,
-              stretched(unhurried, count_actions(unhurried) - 1), stretched(unhurried, 0), loose, larger_}) {
+              stretched(unhurried, count_actions(unhurried) - 1), stretched(unhurried, 0),
+              stretched(unhurried, 0, 8), loose, larger_}) {
             const bool known = std::ranges::find(all, tasks_of(schedule), tasks_of) != all.end();
             if (!known && !schedule.empty() && count_actions(schedule) <= count_actions(loose) + 1) {
                 all.push_back(schedule);
