@@ -10,9 +10,9 @@ build=$(realpath "${FAILOVER_BUILD:-build}")
 export PATH=$build/bin:$PATH
 export zoo=tests/zoo
 export work=${WORK:-$(mktemp -d)}
-export seeds=${SEEDS:-11} most_rounds=${ROUNDS:-120}
+export seeds=${SEEDS:-10} most_rounds=${ROUNDS:-60}
 parts=${PARTS:-find shrink}
-jobs=${JOBS:-6}
+jobs=${JOBS:-4}
 bugs=${BUGS:-$(awk '!/^#/ && NF { print $1 }' "$zoo/bugs.txt")}
 
 # Sets the bug's columns, and the scale of time that suits its system.
@@ -68,7 +68,7 @@ shrink_bug() {
         pad "$1" "$seed"
         quietly "$dir/padded" run "$file" -D "replay.file.name=$dir/padded.jsonl"
         if [[ $(jq -r .kind "$dir/padded/result.json") == "$kind" ]]; then
-            quietly "$dir/shrunk" shrink "$dir/padded"
+            quietly "$dir/shrunk" shrink "$dir/padded" --jobs 1
             quietly "$dir/replayed" replay "$dir/shrunk" --times 10
             quietly "$dir/twin" replay "$dir/shrunk" --times 10 -D "$twin"
             return

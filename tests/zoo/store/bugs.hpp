@@ -1,5 +1,5 @@
-// The bugs that can be planted in the store. With `none` it is linearizable. docs/exploring.md says what sets
-// each one off.
+// The bugs that can be planted in the store. With `none` it is linearizable. The files in tests/zoo/bugs
+// say what sets each one off.
 #pragma once
 
 #include <map>
@@ -7,7 +7,15 @@
 
 namespace failover::zoo {
 
-enum class Bug { none, torn_image, dead_peer_quorum, blind_vote, forgiven_pause };
+enum class Bug {
+    none,
+    torn_image,
+    dead_peer_quorum,
+    blind_vote,
+    forgiven_pause,
+    torn_recovery,
+    hurried_election
+};
 
 inline const std::map<std::string, Bug> bugs_by_name{
     {"none", Bug::none},
@@ -15,6 +23,8 @@ inline const std::map<std::string, Bug> bugs_by_name{
     {"dead-peer-quorum", Bug::dead_peer_quorum},
     {"blind-vote", Bug::blind_vote},
     {"forgiven-pause", Bug::forgiven_pause},
+    {"torn-recovery", Bug::torn_recovery},
+    {"hurried-election", Bug::hurried_election},
 };
 
 }  // namespace failover::zoo

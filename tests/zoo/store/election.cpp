@@ -24,18 +24,23 @@ void Replica::campaign(Role role) {
         journal_.set_vote(term() + 1, self_);
     }
     for (const int peer : others_) {
-        send(peer, role == Role::candidate ? "canvass" : "sound", journal_.last());
+        send(peer, role == Role::candidate ? "canvass" : "sound", journal_.last(), knows_of_crash());
     }
 }
 
 void Replica::on_canvass(int from, bool binding, std::int64_t their_term, std::istream& in) {
     Position theirs;
-    in >> theirs;
+    bool hurried = false;
+    in >> theirs >> hurried;
+    // The bug: after a crash only the low bits of the indexes are compared, so far behind looks like ahead.
+    const bool wraps = bug_ == Bug::hurried_election && (hurried || knows_of_crash()) &&
+                       theirs.term == journal_.last().term &&
+                       std::abs(theirs.index - journal_.last().index) > 16;
     // The bug: after a start, the log's end is not looked up until a leader has been heard.
     const bool blind = bug_ == Bug::blind_vote && heard_leader_ == Instant() && role_ != Role::leader;
     if (their_term < term()) {
         send(from, "outdated");
-    } else if (theirs < journal_.last() && !blind) {
+    } else if ((theirs < journal_.last()) != wraps && !blind) {
         return;
     } else if (!binding && role_ != Role::leader && now_ - heard_leader_ >= least_patience) {
         send(from, "would");
@@ -62,6 +67,10 @@ void Replica::lead() {
     }
     // Only an entry of its own term lets it commit the earlier ones.
     propose("nothing", std::nullopt);
+}
+
+bool Replica::knows_of_crash() const {
+    return std::ranges::any_of(followers_, [](const auto& peer) { return peer.second.refused; });
 }
 
 bool Replica::has_quorum() const {

@@ -17,6 +17,15 @@ Replica::Replica(int self, Peers& peers, Bug bug, Answer answer)
     postpone_election();
     // One that has just started gives the others time to find it.
     due_ += 2 * least_patience;
+    // The bug: what the last process left is repaired in place, which must not be cut off in its turn.
+    if (bug == Bug::torn_recovery && term() > 0) {
+        unsettle(settling_time * 3 / 2);
+    }
+}
+
+void Replica::unsettle(Duration time) {
+    write_file(unsettled_marker, "");
+    settles_ = now_ + time;
 }
 
 void Replica::submit(std::uint64_t request, const std::string& command) {
@@ -49,9 +58,9 @@ Duration Replica::work() {
     while (const std::optional<std::string> message = peers_.receive()) {
         receive(*message);
     }
-    if (image_settles_ && now_ >= *image_settles_) {
+    if (settles_ && now_ >= *settles_) {
         fs::remove(unsettled_marker);
-        image_settles_.reset();
+        settles_.reset();
     }
     if (now_ >= due_ && role_ != Role::leader) {
         campaign(Role::hopeful);

@@ -60,6 +60,7 @@ private:
         }
     }
 
+    void unsettle(Duration time);
     void receive(const std::string& message);
     void reply(const Caller& caller, const std::string& result);
 
@@ -70,6 +71,7 @@ private:
     void on_canvass(int from, bool binding, std::int64_t their_term, std::istream& in);
     void on_support(int from, Role wanted);
     void lead();
+    bool knows_of_crash() const;
     bool has_quorum() const;
 
     // replication.cpp
@@ -85,7 +87,7 @@ private:
     static constexpr Duration heartbeat = 15ms;
     static constexpr Duration least_patience = 60ms;
     static constexpr Duration settling_time = 100ms;  // of what a bug leaves half done
-    static constexpr const char* unsettled_marker = "installing";
+    static constexpr const char* unsettled_marker = "unsettled";
 
     int self_;
     Peers& peers_;
@@ -108,7 +110,7 @@ private:
     std::uint64_t arriving_id_ = 0;
 
     std::optional<Instant> woke_;  // from a pause
-    std::optional<Instant> image_settles_;
+    std::optional<Instant> settles_;
     bool corrupt_;
 };
 

@@ -94,8 +94,7 @@ void Replica::on_image(std::istream& in) {
     journal_.install(arriving_image_);
     // The bug: the image is tidied up in the background, and a start cannot cope with one that was not.
     if (bug_ == Bug::torn_image) {
-        write_file(unsettled_marker, "");
-        image_settles_ = now_ + settling_time;
+        unsettle(settling_time);
     }
     send(leader_, "position", journal_.last());
 }
