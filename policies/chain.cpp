@@ -8,6 +8,7 @@ namespace {
 
 // How far back a link looks for the faults that it may meet.
 constexpr std::size_t reach = 3;
+constexpr int most_draws = 50;
 
 std::size_t number_of(Strings& known, const std::string& name) {
     if (!contains(known, name)) {
@@ -85,13 +86,41 @@ Repertoire::Repertoire(const Context& context, const std::vector<Offer>& offers)
             type.kind == ActionClass::down || (type.kind == ActionClass::one_shot && type.needs_service);
         move.length = action.duration.value_or(0ms);
         move.timings = timings_after(move, type);
+        move.on_all = action.target == "all" ||
+                      (!action.service.empty() && context.topology.service(action.service).nodes.size() == 1);
         weights_.push_back(offer.weight);
     }
+    for (std::size_t pair = 0; pair < moves_.size() * moves_.size(); ++pair) {
+        some_clash_ = some_clash_ || meets_dead_process(pair / moves_.size(), pair % moves_.size());
+    }
+}
+
+bool Repertoire::meets_dead_process(std::size_t first, std::size_t second) const {
+    const Move& a = moves_[first];
+    const Move& b = moves_[second];
+    const PlannedAction& killer = a.offer.task.actions.front();
+    const PlannedAction& action = b.offer.task.actions.front();
+    // A role passes to a node that is up, and a random pick avoids one that is down; a name does neither.
+    const bool fixed = action.target != "minority" && b.one_node && !b.on_leader;
+    const bool meet = a.on_all || b.on_all ||
+                      (action.target == "majority"
+                           ? killer.target == "majority"
+                           : fixed && (killer.target == action.target || !a.one_node || a.on_leader));
+    return a.ends_process && b.on_process && meet &&
+           (killer.service.empty() || killer.service == action.service);
 }
 
 bool Repertoire::can_follow(std::size_t first, Timing timing, std::size_t second) const {
     return contains(moves_[first].timings, timing) &&
-           (timing != Timing::election || !moves_[second].on_leader);
+           (timing != Timing::election || !moves_[second].on_leader) &&
+           !(some_clash_ && overlaps(timing) && meets_dead_process(first, second));
+}
+
+bool Repertoire::is_possible(const Chain& chain) const {
+    return !some_clash_ || std::ranges::none_of(relations(chain), [&](const Relation& relation) {
+        return overlaps(relation.timing) &&
+               meets_dead_process(chain[relation.first].move, chain[relation.second].move);
+    });
 }
 
 // A fault needs a running process to act on, and doing the same to a node twice at once adds nothing.
@@ -121,6 +150,10 @@ Chain Repertoire::completed(Chain chain, std::size_t kept, std::size_t size, Ran
     chain.resize(kept);
     while (chain.size() < size) {
         chain.push_back(link_after(chain, random));
+        for (int draws = 1; draws < most_draws && !is_possible(chain); ++draws) {
+            chain.pop_back();
+            chain.push_back(link_after(chain, random));
+        }
     }
     return chain;
 }

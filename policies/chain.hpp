@@ -24,6 +24,7 @@ struct Move {
     std::size_t type = 0;
     std::size_t role = 0;
     bool one_node = false;  // its target leaves no choice
+    bool on_all = false;    // the nodes of its service
     bool on_leader = false;
     bool on_process = false;
     bool ends_process = false;
@@ -57,7 +58,7 @@ public:
     Repertoire(const Context& context, const std::vector<Offer>& offers);
 
     const std::vector<Move>& moves() const { return moves_; }
-    // A fault on the leader cannot strike while there is none.
+    // A fault cannot strike a leader while there is none, or a process that may well be dead.
     bool can_follow(std::size_t first, Timing timing, std::size_t second) const;
 
     // Draws the links from position `kept` on, until there are `size`.
@@ -69,12 +70,15 @@ public:
 
 private:
     Link link_after(const Chain& chain, Random& random) const;
+    bool meets_dead_process(std::size_t first, std::size_t second) const;
+    bool is_possible(const Chain& chain) const;
     bool can_share_node(const Chain& chain, const Link& link) const;
     Duration delay_of(const Chain& chain, const Link& link) const;
     std::vector<Duration> starts_of(const Chain& chain) const;
 
     std::vector<Move> moves_;
     std::vector<double> weights_;
+    bool some_clash_ = false;
 };
 
 }  // namespace failover::explore

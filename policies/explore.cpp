@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <failover/base/log.hpp>
 #include <failover/policies/coverage.hpp>
 
 namespace failover::explore {
@@ -51,8 +52,12 @@ public:
 
     // The campaign's end is when its policy goes.
     ~ExploreActionPolicy() override {
-        if (rounds_ > 0) {
-            report(true);
+        try {
+            if (rounds_ > 0) {
+                report(true);
+            }
+        } catch (const std::exception& error) {
+            log::write(log::Level::warning, error.what());
         }
     }
 
