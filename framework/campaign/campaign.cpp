@@ -222,7 +222,8 @@ void Campaign::run_rounds(const Stage& stage) {
             judgement = run_within_hours(stage, *task);
         }
         planner_->learn(judgement);
-        if (judgement.verdict() >= fatal || !rounds_left() || !await_next_round(stage.health)) {
+        if (judgement.verdict() >= fatal || (!rounds_left() && !context_.settings.flag("task.period.last")) ||
+            !await_next_round(stage.health)) {
             return;
         }
     }

@@ -28,6 +28,8 @@ Declarations pace_keys() {
          "When faults may be in force, as in `Mon-Fri 09:00-17:00 Europe/Berlin`. By default, always."},
         {"on.failure", SettingType::choice, "stop", "What follows a failed task.", {"stop", "continue"}},
         {"task.period", SettingType::duration, "1s", "The time between one task's end and the next one."},
+        {"task.period.last", SettingType::boolean, "false",
+         "Whether that time, and a health check, follow the last task too."},
         {"action.weight.*", SettingType::number, "1",
          "Multiplies the weight of offers with this action type; 0 leaves the type out."},
         {"action.duration", SettingType::duration, "5s", "How long a fault lasts, unless it says otherwise."},

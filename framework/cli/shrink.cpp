@@ -65,7 +65,7 @@ int search_within_budget(const ShrinkArguments& given, const Setup& setup, const
         wait_for([&] { return interruption.token().stop_requested(); }, given.limits.budget, done, 20ms);
         stop.request_stop();
     });
-    ShrinkRun run(setup, failure, dir, given.reset, stop.get_token());
+    ShrinkRun run(setup, failure, dir, given.reset, {interruption.token(), stop.get_token()});
     std::string ending;
     try {
         const bool late = shrink::search(failure.history, run, given.limits) == shrink::Ending::out_of_time;
@@ -97,9 +97,15 @@ int shrink_failure(ShrinkArguments given) {
 
     const Registry registry = registry_for(file, overrides);
     NullEventSink silence;
-    const Setup setup(registry, file, overrides, silence);
-    const Topology& topology = setup.context.topology;
+    const Topology topology = Setup(registry, file, overrides, silence).context.topology;
     const shrink::Failure failure = shrink::read_failure(run_dir, given.task, topology, given.by_name);
+    if (topology.lab) {
+        overrides.emplace_back("schedule.hours=");
+    }
+    if (failure.between_tasks) {
+        overrides.emplace_back("task.period.last=true");
+    }
+    const Setup setup(registry, file, overrides, silence);
     check_consent(given, topology);
     given.limits.jobs = given.limits.jobs > 0 ? given.limits.jobs : usual_jobs(topology);
     check_schedule(setup, {failure.history.back()});

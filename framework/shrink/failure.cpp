@@ -78,13 +78,17 @@ Failure read_failure(const fs::path& run_dir, std::optional<std::int64_t> task, 
         const Outcome& outcome = outcomes[record.task.timestamp];
         Round& round = failure.history.emplace_back(Round{record.task.name});
         for (PlannedAction& action : retargeted(record, topology, by_name).actions) {
-            round.steps.push_back({std::move(action)});
+            round.steps.push_back({.plan = std::move(action), .by_name = by_name});
         }
         add_landings(round, record, outcome);
         if (task ? record.task.timestamp == task : !outcome.violation.empty()) {
             failure.kind = outcome.violation;
             failure.task = record.task.timestamp;
+            failure.between_tasks = record.verdict != "fail";
             break;
+        }
+        if (!outcome.violation.empty()) {
+            failure.history.pop_back();
         }
     }
     if (failure.kind.empty()) {

@@ -9,7 +9,9 @@ namespace failover::shrink {
 struct Failure {
     std::string kind;  // of the finding, such as "lost-write"
     std::int64_t task = 0;
-    // The failed task, last, and those before it, aimed as a replay would aim them.
+    bool between_tasks = false;  // it showed only after that task had passed
+    // The failed task, last, and those before it, aimed as a replay would aim them. Earlier tasks that failed
+    // are left out, or their failure would be taken for this one.
     Schedule history;
 };
 

@@ -13,7 +13,7 @@ bool belongs_to_campaign(std::string_view key) {
     static const Strings keys{"policy",           "rounds",         "duration",      "deadline",
                               "on.failure",       "task.actions",   "action.jitter", "action.provider",
                               "action.file.name", "action.duration"};
-    static const Strings families{"action.weight.", "replay.", "schedule.", "alert.", "http."};
+    static const Strings families{"action.weight.", "replay.", "alert.", "http."};
     return contains(keys, key) ||
            std::ranges::any_of(families, [&](const std::string& family) { return key.starts_with(family); });
 }
@@ -51,7 +51,9 @@ std::string regression_test(const std::string& saved, const Schedule& schedule, 
         const std::string_view name = child.name();
         const std::string key = child.attribute("name").value();
         const bool used = saved.find("${" + key + "}") != std::string::npos;
-        if (name == "task" || name == "action" || (name == "property" && belongs_to_campaign(key) && !used)) {
+        const bool unset = *child.attribute("value").value() == '\0' && !key.starts_with("var.");
+        if (name == "task" || name == "action" ||
+            (name == "property" && (belongs_to_campaign(key) || unset) && !used)) {
             root.remove_child(child);
         }
     }

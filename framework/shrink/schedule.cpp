@@ -11,21 +11,21 @@ Duration tidy(Duration measured) {
     return std::max(0ms, (measured + 5ms) / 10ms * 10ms);
 }
 
-void aim_at(PlannedAction& plan, const Placement& landed) {
+void aim_where_it_landed(Step& step) {
     Strings selectors;
-    for (std::size_t index = 0; index < landed.nodes.size(); ++index) {
-        selectors.push_back(landed.roles[index].empty() ? landed.nodes[index]
-                                                        : "role:" + landed.roles[index]);
+    for (std::size_t index = 0; index < step.landed.nodes.size(); ++index) {
+        const std::string& role = step.landed.roles[index];
+        selectors.push_back(step.by_name || role.empty() ? step.landed.nodes[index] : "role:" + role);
     }
-    plan.target = join(selectors, ",");
-    plan.recorded_nodes = landed.nodes;
+    step.plan.target = join(selectors, ",");
+    step.plan.recorded_nodes = step.landed.nodes;
 }
 
 void detach_target(Step& step, const Step& gone) {
     Strings selectors = split(step.plan.target);
     const auto same = std::ranges::find(selectors, "same:" + gone.plan.id);
     if (same != selectors.end() && step.ran()) {
-        aim_at(step.plan, step.landed);
+        aim_where_it_landed(step);
     } else if (same != selectors.end()) {
         *same = gone.plan.target;
         step.plan.target = join(selectors, ",");
@@ -133,7 +133,7 @@ Schedule without_nodes(Schedule schedule, std::size_t action, std::size_t first,
         const auto from = list->begin() + static_cast<std::ptrdiff_t>(first);
         list->erase(from, from + static_cast<std::ptrdiff_t>(count));
     }
-    aim_at(step.plan, step.landed);
+    aim_where_it_landed(step);
     return schedule;
 }
 

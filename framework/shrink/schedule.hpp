@@ -12,6 +12,7 @@ struct Step {
     // On the wall clock.
     Duration began{};
     Duration ended{};
+    bool by_name = false;  // a new target for it names nodes, and not their roles
 
     bool ran() const { return !landed.nodes.empty(); }
 };

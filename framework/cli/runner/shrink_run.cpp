@@ -4,6 +4,7 @@
 
 #include <failover/base/log.hpp>
 #include <failover/base/parallel.hpp>
+#include <failover/campaign/hours.hpp>
 #include <failover/page/reports.hpp>
 #include <failover/policies/policies.hpp>
 #include <failover/report/narration.hpp>
@@ -52,7 +53,7 @@ void check_schedule(const Setup& setup, const shrink::Schedule& schedule) {
 }
 
 ShrinkRun::ShrinkRun(const Setup& setup, const shrink::Failure& failure, fs::path dir, std::string reset,
-                     std::stop_token stop)
+                     Stop stop)
     : setup_(setup),
       failure_(failure),
       dir_(std::move(dir)),
@@ -73,44 +74,71 @@ ShrinkRun::~ShrinkRun() {
 }
 
 void ShrinkRun::reset_hosts() const {
-    const CommandResult result = run_command(shell_command(reset_), reset_timeout, stop_, true);
-    throw_if_stopped(stop_);
+    if (const std::string text = setup_.settings.text("schedule.hours"); !text.empty()) {
+        const Hours hours(text);
+        const auto open = [&] { return hours.open_at(epoch_ms() / 1000); };
+        if (!open()) {
+            log::info("outside schedule.hours: waiting");
+        }
+        while (!open() && sleep_for(1s, stop_.any)) {
+        }
+    }
+    throw_if_stopped(stop_.any);
+    const CommandResult result = run_command(shell_command(reset_), reset_timeout, stop_.signal, true);
+    throw_if_stopped(stop_.signal);
     if (!result.ok()) {
         throw std::runtime_error("--reset " + Censor(setup_.config).censored(result.describe()));
     }
+    throw_if_stopped(stop_.any);
+}
+
+Json ShrinkRun::play(int number, bool& alike) const {
+    if (!reset_.empty()) {
+        reset_hosts();
+    }
+    fs::remove_all(dir_of(number));
+    fs::create_directories(dir_of(number));
+    Tally tally;
+    alike = false;
+    const auto on_event = [&](const Json& event) {
+        tally.add(event);
+        alike = alike || tells_of_violation(event, failure_.kind);
+    };
+    WorkerProcess({dir_ / trial_config_name, {}, dir_of(number)}).run({.abort = stop_.any}, on_event, [] {});
+
+    Json result = tally.result();
+    const bool refused = result.at("kind") == "refused";
+    if (refused && number == 1) {
+        throw InputError(result.at("reason").get<std::string>());
+    }
+    // A lab takes whatever went wrong away with it.
+    if (tally.verdict() == Verdict::error && !refused && !setup_.context.topology.lab) {
+        throw std::runtime_error(result.at("reason").get<std::string>());
+    }
+    throw_if_stopped(stop_.any);
+    return result;
 }
 
 shrink::Trial ShrinkRun::run_one(const shrink::Schedule& schedule, int number,
                                  const std::string& purpose) const {
+    // These say nothing of the schedule, since it did not get its turn.
+    static const Json void_kinds{"unhealthy-at-start", "no-evidence", "no-task", "harness"};
+    constexpr int most_starts = 3;
     const Instant began = Clock::now();
-    if (!reset_.empty()) {
-        reset_hosts();
+    bool alike = false;
+    Json result = play(number, alike);
+    for (int starts = 1; starts < most_starts && contains(void_kinds, result.at("kind")); ++starts) {
+        log::info("trial {} begins again: {}", number, result.at("reason").get<std::string>());
+        result = play(number, alike);
     }
-    fs::create_directories(dir_of(number));
-    shrink::Trial trial{number};
-    Tally tally;
-    const auto on_event = [&](const Json& event) {
-        tally.add(event);
-        trial.failed = trial.failed || tells_of_violation(event, failure_.kind);
-    };
-    WorkerProcess({dir_ / trial_config_name, {}, dir_of(number)}).run({.abort = stop_}, on_event, [] {});
-    trial.took = since(began);
-
-    const Json result = tally.result();
+    // What follows a fault that could not be healed is not the cluster's doing.
+    const std::string verdict = result.at("verdict");
+    shrink::Trial trial{.number = number, .failed = alike && verdict == "fail", .took = since(began)};
     const std::string reason = result.at("reason");
-    if (result.at("kind") == "refused" && number == 1) {
-        throw InputError(reason);
-    }
-    // A lab takes whatever went wrong away with it.
-    if (tally.verdict() == Verdict::error && result.at("kind") != "refused" && !setup_.context.topology.lab) {
-        throw std::runtime_error(reason);
-    }
-    throw_if_stopped(stop_);
-    const std::string outcome = trial.failed                       ? "fails"
-                                : tally.verdict() == Verdict::pass ? "passes"
-                                : tally.verdict() == Verdict::fail
-                                    ? "fails in another way: " + reason
-                                    : fmt::format("{}: {}", to_string(tally.verdict()), reason);
+    const std::string outcome = trial.failed        ? "fails"
+                                : verdict == "pass" ? "passes"
+                                : verdict == "fail" ? "fails in another way: " + reason
+                                                    : fmt::format("{}: {}", verdict, reason);
     log::info("trial {}, {} ({}, {}): {}", number, purpose, shrink::describe_size(schedule),
               format_seconds(trial.took), outcome.substr(0, outcome.find('\n')));
     if (trial.failed) {
@@ -123,7 +151,7 @@ shrink::Trial ShrinkRun::run_one(const shrink::Schedule& schedule, int number,
 
 std::vector<shrink::Trial> ShrinkRun::run(const shrink::Schedule& schedule, int count,
                                           const std::string& purpose) {
-    throw_if_stopped(stop_);
+    throw_if_stopped(stop_.any);
     write_file(dir_ / trial_config_name,
                shrink::regression_test(saved_, schedule, setup_.settings.duration("action.timeout"), ""));
     std::vector<int> numbers(count);
@@ -202,6 +230,7 @@ std::string ShrinkRun::finish(const std::string& ending) {
         fmt::format("  search   {}\n  run      {}\n  test     {}\n  replay   {} replay {}{}\n", effort,
                     dir_.string(), (dir_ / saved_config_name).string(), shell_quote(program_invocation_name),
                     shell_quote(dir_.string()), setup_.context.topology.lab ? "" : " --yes");
+    text += reset_.empty() ? "" : "  hosts    as the last trial left them: reset them before other use\n";
     return printable(text);
 }
 

@@ -10,10 +10,15 @@ namespace failover {
 
 class ShrinkRun final : public shrink::Trials {
 public:
+    // After `any`, run() heals and throws Interrupted. Only `signal` cuts a reset short.
+    struct Stop {
+        std::stop_token signal;
+        std::stop_token any;
+    };
+
     // `dir` is empty. `reset` is a command that makes real hosts fresh. `setup` and `failure` must outlive
-    // this object. After `stop`, run() heals and throws Interrupted.
-    ShrinkRun(const Setup& setup, const shrink::Failure& failure, fs::path dir, std::string reset,
-              std::stop_token stop);
+    // this object.
+    ShrinkRun(const Setup& setup, const shrink::Failure& failure, fs::path dir, std::string reset, Stop stop);
     ~ShrinkRun() override;
 
     // Throws InputError if the first trial is refused, and any other exception if it is not safe to go on.
@@ -27,6 +32,8 @@ public:
 
 private:
     shrink::Trial run_one(const shrink::Schedule& schedule, int number, const std::string& purpose) const;
+    // Returns the run's result. `alike`: it had a finding of the kind that is being shrunk.
+    Json play(int number, bool& alike) const;
     void reset_hosts() const;
     void show(int trial) const;
     std::string rate() const;
@@ -37,7 +44,7 @@ private:
     const shrink::Failure& failure_;
     fs::path dir_;
     std::string reset_;
-    std::stop_token stop_;
+    Stop stop_;
     std::string saved_;  // the configuration, without the schedule
     Instant began_ = Clock::now();
     int trials_ = 0;

@@ -90,6 +90,24 @@ TEST_F(ShrinkCommand, KeepsAnEarlierTaskAndReplaysTheWhole) {
     EXPECT_EQ(replay.result()["tasks"], 2);
 }
 
+TEST_F(ShrinkCommand, ShrinksAFailureThatShowsOnlyBetweenTasks) {
+    // A server that has been restarted dies a little later.
+    const FinishedRun failed = workspace.run_config(R"(
+      <property name="cluster.checker" value="RedisClusterChecker"/>
+      <property name="action.provider" value="FileActionProvider"/>
+      <property name="task.period" value="3s"/>
+      <property name="recovery.timeout" value="2s"/>
+      <cluster lab="true">
+        <service name="redis" nodes="n1" port="6379">
+          <start>[ ! -e used ] || limit='timeout 2.5'; touch used; exec $limit redis-server --protected-mode no</start>
+        </service>
+      </cluster>
+      <task><action type="KillProcess" duration="50ms"/></task>)");
+    ASSERT_EQ(failed.result()["kind"], "never-recovered") << failed;
+    const FinishedRun shrunk = workspace.run({"shrink", failed.dir, "--times", "1"});
+    EXPECT_EQ(shrunk.status, 0) << shrunk;
+}
+
 TEST_F(ShrinkCommand, DoesNotCountAnotherKindOfFailure) {
     const FinishedRun shrunk = workspace.run(
         {"shrink", failed_run().dir, "--jobs", "5", "-D", "var.appendonly=yes", "-D", "budget.outage=30ms"});
