@@ -4,6 +4,7 @@
 #   BUGS    the names of some bugs; by default all        PARTS  "find", "shrink" or both
 #   SEEDS   for each policy, on the zoo's own store       JOBS   labs side by side
 #   WORK    keeps the runs there, and goes on from those that it finds
+# shellcheck disable=SC2317  # xargs calls the exported functions
 set -euo pipefail
 
 build=$(realpath "${FAILOVER_BUILD:-build}")
@@ -35,7 +36,10 @@ quietly() {
 find_bug() {
     describe "$1"
     local run=$work/$1/$2-$3 jitter=0 provider=action.provider=$offers
-    [[ ! -e $run/result.json ]] || return 0
+    # A run that broke or was interrupted has measured nothing.
+    if jq -e '.verdict != "error" and (.interrupted | not)' "$run/result.json" &>/dev/null; then
+        return
+    fi
     rm -rf "$run"
     [[ $offers != *.xml ]] || provider=action.file.name=$zoo/$offers
     [[ $2 != Random ]] || jitter=$((fault_ms * (task_size - 1)))
@@ -76,10 +80,12 @@ shrink_bug() {
     done
 }
 
-# The median of the rounds that it took. A run that did not find the bug counts as more than its rounds.
+# The median of the rounds that it took. A run that did not find the bug counts as more than its rounds. One bug
+# may show as several kinds of wrong data, but a busy machine could cause the other kinds.
 median_rounds() {
-    jq -rs --argjson most "$bug_rounds" '
-        map(if .verdict == "fail" then .tasks else infinite end) | sort
+    jq -rs --argjson most "$bug_rounds" --arg kind "$kind" '
+        map(if .verdict == "fail" and (.kind == $kind or (.kind | IN("outage", "never-recovered") | not))
+            then .tasks else infinite end) | sort
         | ((.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2) as $median
         | "\(if $median > $most then ">\($most)" else $median end) \(map(select(. <= $most)) | length)/\(length)"' \
         "$work/$1/$2"-*/result.json
@@ -100,6 +106,9 @@ report() {
     if [[ $parts == *find* ]]; then
         read -ra random < <(median_rounds "$1" Random)
         read -ra explore < <(median_rounds "$1" Explore)
+        if [[ $group != real ]]; then
+            jq -en "${explore[0]/>*/infinite} * 2 <= ${random[0]#>}" >/dev/null || status=1
+        fi
     fi
     if [[ $parts == *shrink* ]]; then
         shrunk=$((shrunk + 1))
@@ -107,9 +116,11 @@ report() {
     if [[ $parts == *shrink* && -e $dir/twin/result.json ]]; then
         read -r size took < <(jq -r '"\(.after.actions) \(.took_ms / 1000 | round)s"' "$dir/shrunk/shrink.json")
         again=$(repeats_failed "$dir/replayed")
-        healthy=$(jq .failed_repeats "$dir/twin/result.json")
+        healthy=$(jq -s 'map(select(.event == "task_finished" and .verdict == "pass")) | length' "$dir/twin/events.jsonl")
+        healthy=$((healthy / $(jq .after.tasks "$dir/shrunk/shrink.json")))
+        [[ $(jq .failed_repeats "$dir/twin/result.json") == 0 ]] || status=1
         ((size > faults + 1)) || small=$((small + 1))
-        ((again >= 9 && healthy == 0)) || status=1
+        ((again >= 9 && healthy >= 9)) || status=1
         again+=/10 healthy+=/10
     fi
     # shellcheck disable=SC2059
@@ -133,7 +144,7 @@ for bug in $bugs; do
 done
 echo "random, explore: median rounds to the first failure (target: explore needs at most half as many)"
 echo "shrunk: actions left of 20; $small of $shrunk are within one of their faults (target: 8 of 10)"
-echo "replays, twin: how often the shrunk schedule failed (targets: 9 of 10, and never)"
+echo "replays, twin: how often the shrunk schedule failed, and how often the twin passed it (target: 9 of 10)"
 ((small * 10 >= shrunk * 8)) || status=1
 if [[ $status == 0 && -z ${WORK:-} ]]; then rm -r "$work"; else echo "the runs are in $work"; fi
 exit "$status"
