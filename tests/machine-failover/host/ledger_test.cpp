@@ -1,4 +1,4 @@
-#include <failover/host/database.hpp>
+#include <failover/base/database.hpp>
 #include <failover/host/ledger.hpp>
 #include <failover/host/lock.hpp>
 #include <failover/testing/testing.hpp>
@@ -49,7 +49,7 @@ TEST_F(LedgerTest, ARebootEndsEveryLeaseAndForgetsItsProcesses) {
     ledger.add_helper("a", {8, 9});
     ledger.take_claim({"token", "owner"}, 1h);
     for (const std::string table : {"faults", "holds", "helpers", "claim"}) {
-        LedgerDatabase(file).run_script("UPDATE " + table + " SET boot = 'earlier'");
+        Database(file).run_script("UPDATE " + table + " SET boot = 'earlier'");
     }
     EXPECT_EQ(ledger.in_force().at(0).lease_left, 0ms);
     EXPECT_TRUE(ledger.holds("db", HoldKind::down).empty());
@@ -60,14 +60,14 @@ TEST_F(LedgerTest, ARebootEndsEveryLeaseAndForgetsItsProcesses) {
 TEST_F(LedgerTest, ForgetsOnlyOldFaultsThatHaveEnded) {
     ledger.add({.id = "held"}, 1h, false);
     ledger.mark_ended("old", {true});
-    LedgerDatabase(file).run_script("INSERT INTO faults (number, id, state) VALUES (10002, 'new', 'ended')");
+    Database(file).run_script("INSERT INTO faults (number, id, state) VALUES (10002, 'new', 'ended')");
     EXPECT_TRUE(ledger.find("held"));
     EXPECT_FALSE(ledger.find("old"));
     EXPECT_TRUE(ledger.find("new"));
 }
 
 TEST_F(LedgerTest, ALaterFormatOrADamagedFileIsRefused) {
-    LedgerDatabase(file).run_script("PRAGMA user_version = 2");
+    Database(file).run_script("PRAGMA user_version = 2");
     EXPECT_THAT(input_error_of([&] { Ledger{file}; }), HasSubstr("has format 2"));
     write_file(dir / "other.db", std::string(4096, 'x'));
     EXPECT_THAT(input_error_of([&] { Ledger{dir / "other.db"}; }), HasSubstr("not a database"));
