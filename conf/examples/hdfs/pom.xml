@@ -25,6 +25,12 @@
       <artifactId>hadoop-hdfs-client</artifactId>
       <version>${hadoop.version}</version>
     </dependency>
+    <!-- Maven would choose 2.10, with which a DataNode cannot start a second time. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.12.7</version>
+    </dependency>
     <!-- Only this jar holds the web applications, without which no server starts. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

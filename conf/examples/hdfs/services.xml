@@ -19,6 +19,7 @@
       options="$options --add-opens java.base/$package=ALL-UNNAMED"
     done
     until ${var.java} $options -Xms32m -Xmx$heap -Djava.io.tmpdir="$PWD" -cp "conf:$jars/*" \
+      -Dio.netty.eventLoopThreads=16 \
       -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true $class "$@"; do
       [ -n "$AGAIN" ] || exit 1
       sleep 1
