@@ -61,7 +61,7 @@ public:
 
     Health check() override {
         pacer_.await_turn();
-        const Health below = hdfs_ ? hdfs_->check() : Health();
+        Health below = hdfs_ ? hdfs_->check() : Health();
         if (!below.healthy() && !below.damaged) {
             return below;
         }
