@@ -9,7 +9,7 @@
   <property name="rounds" value="1"/>
 
   <task name="wipe a DataNode">
-    <action id="kill" type="KillProcess" service="datanode" at="2s" duration="3s"/>
+    <action id="kill" type="KillProcess" service="datanode" at="12s" duration="3s"/>
     <action type="WipeData" service="datanode" target="same:kill" after="kill"/>
   </task>
 </configuration>

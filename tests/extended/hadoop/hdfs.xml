@@ -11,7 +11,7 @@
 
   <action type="KillProcess" target="role:leader" duration="8s"/>
   <task>
-    <action id="kill" type="KillProcess" service="datanode" at="3s" duration="1s"/>
+    <action id="kill" type="KillProcess" service="datanode" at="10s" duration="1s"/>
     <action type="WipeData" service="datanode" target="same:kill" after="kill"/>
   </task>
 </configuration>
