@@ -14,7 +14,9 @@ enum class Bug {
     blind_vote,
     forgiven_pause,
     torn_recovery,
-    hurried_election
+    hurried_election,
+    missed_return,
+    hollow_image
 };
 
 inline const std::map<std::string, Bug> bugs_by_name{
@@ -25,6 +27,8 @@ inline const std::map<std::string, Bug> bugs_by_name{
     {"forgiven-pause", Bug::forgiven_pause},
     {"torn-recovery", Bug::torn_recovery},
     {"hurried-election", Bug::hurried_election},
+    {"missed-return", Bug::missed_return},
+    {"hollow-image", Bug::hollow_image},
 };
 
 }  // namespace failover::zoo

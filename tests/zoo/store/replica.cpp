@@ -79,7 +79,10 @@ void Replica::receive(const std::string& message) {
     int from = 0;
     std::int64_t their_term = 0;
     in >> kind >> from >> their_term;
-    followers_[from].refused = false;
+    // The bug: only a leader takes note that a dead peer is back, but the parking outlasts its term.
+    if (std::exchange(followers_[from].refused, false) && role_ == Role::leader) {
+        parked_.erase(from);
+    }
     if (their_term > term()) {
         const bool was_asking = role_ == Role::hopeful && kind == "outdated";
         journal_.set_vote(their_term, -1);

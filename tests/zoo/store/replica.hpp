@@ -111,6 +111,7 @@ private:
 
     std::optional<Instant> woke_;  // from a pause
     std::optional<Instant> settles_;
+    std::set<int> parked_;  // dead followers, which are sent nothing until they are back
     bool corrupt_;
 };
 

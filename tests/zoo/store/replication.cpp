@@ -19,6 +19,13 @@ void Replica::propose(const std::string& command, const std::optional<Caller>& c
 
 void Replica::replicate(int peer) {
     const Follower& follower = followers_[peer];
+    if (bug_ == Bug::missed_return && follower.refused && now_ - follower.heard > 2 * least_patience &&
+        has_quorum()) {
+        parked_.insert(peer);
+    }
+    if (parked_.contains(peer)) {
+        return;
+    }
     const bool continues = journal_.holds(follower.last);
     const Position from = continues ? follower.last : journal_.last();
     std::ostringstream entries;
@@ -56,6 +63,14 @@ void Replica::on_position(int from, std::istream& in) {
     }
     if (!journal_.holds(follower.last) && now_ - follower.image_moved > least_patience) {
         follower.image = journal_.image();
+        // The bug: the data is opened for export by a leader's first commit. An image made sooner has no
+        // keys.
+        const auto has_matched = [this](int peer) { return followers_[peer].matched > 0; };
+        if (bug_ == Bug::hollow_image && std::ranges::none_of(others_, has_matched)) {
+            Strings lines = split(follower.image, '\n');
+            std::erase_if(lines, [](const std::string& line) { return line.starts_with("key "); });
+            follower.image = join(lines, "\n") + '\n';
+        }
         follower.image_end = journal_.last();
         follower.image_id = random_.next();
         send_image(from, 0);
