@@ -7,9 +7,11 @@ namespace failover {
 namespace {
 
 constexpr int most_included_files = 100;
+constexpr std::uintmax_t bytes_counted_as_a_file = 64 << 10;
 constexpr std::size_t longest_expansion = std::size_t{1} << 20;
 constexpr int most_substitutions = 10000;
 constexpr std::size_t deepest_expansion = 32;
+constexpr std::size_t most_expanded_in_all = std::size_t{16} << 20;
 
 // One call of Config::expand.
 class Expansion {
@@ -86,6 +88,52 @@ private:
     int substitutions_ = 0;
 };
 
+// Adds up the text that expanding everything would go through, since many expansions that each keep their own
+// limit could fill the memory together. It leaves every other mistake for Expansion to name.
+class ExpansionTotal {
+public:
+    explicit ExpansionTotal(const GivenValues& properties) : properties_(properties) {}
+
+    void add(std::string_view text, const Origin& origin) {
+        total_ += cost_of(text, 0);
+        if (total_ > most_expanded_in_all) {
+            origin.reject("the configuration's expansions together pass the limit of 16 MiB");
+        }
+    }
+
+    void add(const Element& element) {
+        add(element.text, element.origin);
+        for (const auto& [name, text] : element.attributes) {
+            add(text, element.origin);
+        }
+        for (const Element& child : element.children) {
+            add(child);
+        }
+    }
+
+private:
+    std::size_t cost_of(std::string_view text, std::size_t depth) {
+        std::size_t cost = text.size();
+        for (auto start = text.find("${"); start != std::string_view::npos; start = text.find("${")) {
+            const std::size_t end = std::min(text.find('}', start), text.size());
+            const auto property = properties_.find(trim(text.substr(start + 2, end - start - 2)));
+            if (property != properties_.end() && depth < deepest_expansion) {
+                const auto [known, is_new] = costs_.try_emplace(property->first, 0);
+                if (is_new) {
+                    known->second = cost_of(property->second.text, depth + 1);
+                }
+                cost = std::min(cost + known->second, most_expanded_in_all + 1);
+            }
+            text.remove_prefix(end);
+        }
+        return cost;
+    }
+
+    const GivenValues& properties_;
+    std::map<std::string_view, std::size_t> costs_;
+    std::size_t total_ = 0;
+};
+
 }  // namespace
 
 Config Config::load(const fs::path& file, const Strings& overrides) {
@@ -95,6 +143,13 @@ Config Config::load(const fs::path& file, const Strings& overrides) {
     std::vector<fs::path> including;
     int files_read = 0;
     config.read(file, including, files_read);
+    ExpansionTotal total(config.properties_);
+    for (const auto& [name, value] : config.properties_) {
+        total.add(name.starts_with("var.") ? "" : value.text, value.origin);
+    }
+    for (const Element& element : config.elements_) {
+        total.add(element);
+    }
     return config;
 }
 
@@ -130,14 +185,23 @@ void Config::read(const fs::path& file, std::vector<fs::path>& including, int& f
         }
         const fs::path included =
             attributes(element, {{.name = "file", .type = SettingType::path, .required = true}}).path("file");
-        if (!fs::exists(included)) {
-            element.origin.reject(fmt::format("included file {} does not exist", included.string()));
+        std::error_code unusable;
+        if (!fs::exists(included, unusable)) {
+            element.origin.reject(
+                fmt::format("included file {} {}", included.string(),
+                            unusable ? "cannot be read: " + unusable.message() : "does not exist"));
         }
         if (contains(including, fs::weakly_canonical(included))) {
             element.origin.reject(fmt::format("{} includes itself", included.string()));
         }
-        if (++files_read > most_included_files) {
-            element.origin.reject(fmt::format("more includes than the limit of {}", most_included_files));
+        const std::uintmax_t size = fs::file_size(included, unusable);
+        files_read += 1 + static_cast<int>(unusable ? 0
+                                                    : std::min<std::uintmax_t>(size / bytes_counted_as_a_file,
+                                                                               most_included_files));
+        if (files_read > most_included_files) {
+            element.origin.reject(
+                fmt::format("more includes than the limit of {}, where each 64 KiB counts as one more",
+                            most_included_files));
         }
         read(included, including, files_read);
     };

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <failover/base/error.hpp>
@@ -39,10 +40,13 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     std::string content;
     try {
         const Descriptor file = open_file(path, O_RDONLY);
+        struct stat status{};
+        check_errno(fstat(file.get(), &status), "stat");
         std::array<char, 16384> block;
         while (const auto got = check_errno(::read(file.get(), block.data(), block.size()), "read")) {
             content.append(block.data(), got);
-            if (content.size() > limit) {
+            // A pipe or a device has no size to go by.
+            if (std::max(content.size(), static_cast<std::size_t>(status.st_size)) > limit) {
                 throw InputError(
                     fmt::format("{} is larger than the limit of {} bytes", path.string(), limit));
             }

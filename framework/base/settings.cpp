@@ -17,14 +17,14 @@ bool parse_boolean(std::string_view text) {
     if (contains(Strings{"false", "no", "off", "0", ""}, word)) {
         return false;
     }
-    throw InputError(fmt::format("'{}' is neither true nor false", text));
+    throw InputError(fmt::format("'{:.100}' is neither true nor false", text));
 }
 
 template <typename Number>
 Number require_number(std::string_view text, std::string_view what) {
     const auto value = parse_number<Number>(text);
     if (!value || !std::isfinite(static_cast<double>(*value))) {
-        throw InputError(fmt::format("'{}' is not {}", text, what));
+        throw InputError(fmt::format("'{:.100}' is not {}", text, what));
     }
     return *value;
 }
@@ -58,8 +58,8 @@ void check_value(const Setting& setting, const GivenValue& value) {
     switch (setting.type) {
         case SettingType::name:
             if (!is_plain_name(text)) {
-                throw InputError(
-                    fmt::format("'{}' is not a name: use up to 63 letters, digits, '.', '_' or '-'", text));
+                throw InputError(fmt::format(
+                    "'{:.100}' is not a name: use up to 63 letters, digits, '.', '_' or '-'", text));
             }
             return;
         case SettingType::list:
@@ -91,6 +91,23 @@ void check_value(const Setting& setting, const GivenValue& value) {
     }
 }
 
+// These come along with text that is pasted from a page, and a message would seem to quote a sound value.
+std::string with_unseen_named(std::string text) {
+    for (const auto& [bytes, name] :
+         {std::pair<std::string_view, std::string_view>{"\u00a0", "<no-break space>"},
+          {"\u200b", "<zero-width space>"},
+          {"\ufeff", "<byte-order mark>"}}) {
+        std::string named;
+        std::size_t from = 0;
+        for (std::size_t at = 0; (at = text.find(bytes, from)) != std::string::npos;
+             from = at + bytes.size()) {
+            named.append(text, from, at - from).append(name);
+        }
+        text = named.append(text, from);
+    }
+    return text;
+}
+
 }  // namespace
 
 fs::path Origin::directory() const {
@@ -98,8 +115,8 @@ fs::path Origin::directory() const {
 }
 
 void Origin::reject(std::string_view message) const {
-    throw InputError(file.empty() ? std::string(message)
-                                  : fmt::format("{}:{}: {}", file.string(), line, message));
+    const std::string text = with_unseen_named(std::string(message));
+    throw InputError(file.empty() ? text : fmt::format("{}:{}: {}", file.string(), line, text));
 }
 
 std::string_view to_string(SettingType type) {

@@ -92,7 +92,9 @@ std::string unknown_name(std::string_view kind, std::string_view name, const Str
     if (known.empty()) {
         return complaint + "; none is expected here";
     }
-    const auto distance = [&](const std::string& other) { return edit_distance(lower(name), lower(other)); };
+    const auto distance = [&](const std::string& other) {
+        return edit_distance(lower(name), lower(other.substr(0, 100)));
+    };
     const std::string& nearest = *std::ranges::min_element(known, {}, distance);
     if (distance(nearest) * 3 > name.size() && known.size() <= 12) {
         return fmt::format("{}; the nearest is '{}' (known: {})", complaint, nearest, join(known));

@@ -12,14 +12,30 @@ namespace failover {
 namespace {
 
 constexpr std::size_t largest_journal = std::size_t{1} << 30;
+constexpr std::size_t longest_journal_line = std::size_t{64} << 20;
+
+// Nothing for a line that may have been cut off, and is no JSON.
+std::optional<Json> parse_record(const std::string& line, bool may_be_cut_off) {
+    if (line.size() >= longest_journal_line) {
+        throw InputError(fmt::format("a line must be shorter than {} MiB", longest_journal_line >> 20));
+    }
+    try {
+        return parse_json(line, "this line");
+    } catch (const InputError&) {
+        if (may_be_cut_off) {
+            return std::nullopt;
+        }
+        throw;
+    }
+}
 
 void add_record(std::vector<RecordedTask>& tasks, const Json& record) {
+    if (const int format = record.value("format", journal_format); format > journal_format) {
+        throw InputError(fmt::format("format {} needs a later version of failover", format));
+    }
     const std::string event = record.at("event");
     const std::int64_t timestamp = record.at("timestamp");
     if (event == "planned") {
-        if (const int format = record.value("format", journal_format); format > journal_format) {
-            throw InputError(fmt::format("format {} needs a later version of failover", format));
-        }
         tasks.push_back({{timestamp, record.value("name", ""), record.at("actions")}});
     } else if (tasks.empty() || tasks.back().task.timestamp != timestamp) {
         throw InputError(fmt::format("task {} is not the one that was last planned", timestamp));
@@ -83,11 +99,13 @@ std::vector<RecordedTask> read_journal(const fs::path& file) {
     Origin origin{file};
     for (std::string line; std::getline(lines, line);) {
         ++origin.line;
-        if (trim(line).empty() || (lines.eof() && !tasks.empty() && !Json::accept(line))) {
+        if (trim(line).empty()) {
             continue;
         }
         try {
-            add_record(tasks, parse_json(line, "this line"));
+            if (const std::optional<Json> record = parse_record(line, lines.eof() && !tasks.empty())) {
+                add_record(tasks, *record);
+            }
         } catch (const InputError& error) {
             origin.reject(error.what());
         } catch (const Json::exception& error) {

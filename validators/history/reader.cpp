@@ -298,6 +298,22 @@ std::optional<std::string> without_ignored_fields(std::string_view line) {
     return rounded || kept.empty() ? std::nullopt : std::optional(to_text(kept));
 }
 
+std::string why_no_object(std::string_view line, simdjson::error_code error) {
+    if (line.substr(0, 2).find('\0') != std::string_view::npos) {
+        return "it holds NUL bytes, as UTF-16 does; save the file as UTF-8";
+    }
+    if (error == simdjson::DEPTH_ERROR) {
+        return fmt::format("it nests more than {} deep", simdjson::DEFAULT_MAX_DEPTH);
+    }
+    if (line.find("}\r{") != std::string_view::npos) {
+        return "lines end with CR alone; save the file with LF or CRLF";
+    }
+    if (line.starts_with('[') || line.starts_with("{:")) {
+        return "a history has one on each line, and is neither an array nor EDN";
+    }
+    return simdjson::error_message(error);
+}
+
 // `number` follows the line being read, for the caller's error message.
 SavedHistory read_lines(const fs::path& path, Model model, Position& number) {
     LineSource source(path, simdjson::SIMDJSON_PADDING);
@@ -328,8 +344,7 @@ SavedHistory read_lines(const fs::path& path, Model model, Position& number) {
             cut_line = number;
             assembler.warn(fmt::format("line {} is cut off; the history is judged up to there", number));
         } else {
-            throw InputError(
-                fmt::format("the line is not a JSON object: {}", simdjson::error_message(error)));
+            throw InputError(fmt::format("the line is not a JSON object: {}", why_no_object(*line, error)));
         }
     }
     throw InputError(fmt::format("a history must have fewer than {} lines", max_lines));

@@ -1,10 +1,14 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
+#include <failover/base/utf8.hpp>
 #include <failover/load_plan/csv.hpp>
 
 namespace failover::load {
 namespace {
+
+// As many as a spreadsheet has.
+constexpr std::size_t most_csv_columns = 16384;
 
 // Takes one field, and leaves `text` at whichever of `ends` follows it.
 std::string take_field(std::string_view& text, std::string_view ends, std::size_t row) {
@@ -42,12 +46,16 @@ std::vector<Strings> parse_csv(std::string_view text) {
     if (contains(text, '\0')) {
         throw InputError("it holds NUL bytes, as UTF-16 does; save it as UTF-8");
     }
+    if (!is_utf8(text)) {
+        throw InputError("it is in an encoding such as Windows-1252; save it as UTF-8");
+    }
     // Excel's hint names the separator, which the header shows anyway.
     if (text.starts_with("sep=")) {
         text.remove_prefix(std::min(text.size(), text.find_first_of("\r\n")));
     }
     const std::string_view header = trim(text).substr(0, trim(text).find_first_of("\r\n"));
-    const auto first_separator = header.find_first_of(",;\t");
+    const std::size_t past_quotes = header.starts_with('"') ? header.find('"', 1) : 0;
+    const auto first_separator = header.find_first_of(",;\t", past_quotes);
     const char separator = first_separator == std::string_view::npos ? ',' : header[first_separator];
     const std::string ends{separator, '\r', '\n'};
 
@@ -55,6 +63,10 @@ std::vector<Strings> parse_csv(std::string_view text) {
     while (!text.empty()) {
         Strings row{take_field(text, ends, rows.size() + 1)};
         while (text.starts_with(separator)) {
+            if (row.size() == most_csv_columns) {
+                throw InputError(fmt::format("row {} has more fields than the limit of {}", rows.size() + 1,
+                                             most_csv_columns));
+            }
             text.remove_prefix(1);
             row.push_back(take_field(text, ends, rows.size() + 1));
         }

@@ -64,6 +64,18 @@ TEST_F(SiteFile, ReadsPaddingListsHexadecimalAndOldNames) {
     EXPECT_THAT(input_error_of([&] { site.port("off", 1); }), HasSubstr("off is '-1', which is no port"));
 }
 
+TEST_F(SiteFile, ReadsUtf16AndCdataAndRefusesWhatItWouldMisread) {
+    std::string wide = "\xff\xfe";
+    for (const char letter :
+         "<configuration>\r\n<!-- a -->" + set(" a ", "\r\n<![CDATA[b&c]]> ") + "</configuration>") {
+        wide += {letter, '\0'};
+    }
+    write_file(dir / "wide.xml", wide);
+    EXPECT_EQ(SiteFiles({dir / "wide.xml"}).text("a", ""), "b&c");
+    EXPECT_THAT(input_error_of([&] { load(set("a", "caf\xe9")); }),
+                HasSubstr("core-site.xml:3: this text is in"));
+}
+
 TEST_F(SiteFile, ExpandsAsHadoopDoes) {
     setenv("SITE_EMPTY", "", 1);
     const SiteFiles site = load(set("host", "h") + set("which", "host") + set("nested", "${${which}}:1") +
