@@ -6,6 +6,7 @@
 
 #include <failover/hosts/cluster_element.hpp>
 #include <failover/lab/blueprint.hpp>
+#include <failover/lab/folder_links.hpp>
 #include <failover/lab/network.hpp>
 #include <failover/lab/sandbox.hpp>
 #include <failover/protocol/messages.hpp>
@@ -110,7 +111,8 @@ void fill_instance(Instance& instance, const Config& config, const Element& elem
             instance.rejoin.push_back(part);
             continue;
         }
-        const std::string text = config.expand(unindented(part.text), part.origin, instance.variables);
+        const std::string text =
+            with_folder_links(config.expand(unindented(part.text), part.origin, instance.variables), config);
         if (part.name == "init" || part.name == "ready") {
             (part.name == "init" ? instance.init : instance.ready).push_back(text);
             continue;

@@ -9,6 +9,7 @@
 #include <failover/base/privileges.hpp>
 #include <failover/base/random.hpp>
 #include <failover/lab/agent_file.hpp>
+#include <failover/lab/folder_links.hpp>
 #include <failover/lab/lab.hpp>
 
 namespace failover {
@@ -86,6 +87,7 @@ std::string Lab::describe_stop(const std::string& node, const ServiceStatus& ser
 
 void Lab::connect(const std::stop_token& stop) {
     network_.emplace(topology().nodes);
+    make_folder_links(config_);
     const std::string token = random_token();
     for (const Node& node : topology().nodes) {
         const fs::path log = service_log(run_dir_, node.name, agent_log_name);
@@ -236,8 +238,10 @@ void Lab::prepare_restart(const std::string& service, const std::string& node,
             const Node& follows = topology().node(found.empty() ? node : found);
             variables.insert({{"leader.name", follows.name}, {"leader.address", follows.address}});
         }
-        const CommandResult result =
-            run_in(instance, config_.expand(unindented(rejoin.text), rejoin.origin, variables), {});
+        const CommandResult result = run_in(
+            instance,
+            with_folder_links(config_.expand(unindented(rejoin.text), rejoin.origin, variables), config_),
+            {});
         if (!result.ok()) {
             throw std::runtime_error(
                 fmt::format("<rejoin> of {} on {} {}", service, node, result.describe()));

@@ -1,9 +1,14 @@
+#include <fstream>
+#include <set>
+
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
+#include <failover/core/events.hpp>
 #include <failover/core/plugin.hpp>
 #include <failover/core/script.hpp>
 #include <failover/core/script_files.hpp>
+#include <failover/lab/folder_links.hpp>
 #include <failover/runner/script_needs.hpp>
 #include <failover/runner/snapshot.hpp>
 
@@ -18,8 +23,26 @@ bool is_for_this_run_only(const std::string& key) {
                                          key.substr(0, key.find('.') + 1));
 }
 
+// Why a file is out of reach is for its own reader to say.
+fs::path identity_of(const fs::path& file) {
+    std::error_code out_of_reach;
+    const fs::path resolved = fs::weakly_canonical(file, out_of_reach);
+    return out_of_reach ? file : resolved;
+}
+
 bool lies_in(const fs::path& file, const fs::path& folder) {
     return *file.lexically_relative(folder).begin() != "..";
+}
+
+// Where the path ends that goes on at `rest`. Within quotes, or as a whole value, a name may hold spaces.
+std::size_t end_of_path(const std::string& text, std::size_t start, std::size_t rest,
+                        const fs::path& folder) {
+    const bool quoted = start > 0 && (text[start - 1] == '"' || text[start - 1] == '\'');
+    const std::size_t whole = quoted ? std::min(text.find(text[start - 1], rest), text.size()) : text.size();
+    std::error_code no_name;
+    return fs::is_regular_file(folder.string() + text.substr(rest, whole - rest), no_name)
+               ? whole
+               : std::min(text.find_first_of(" \t\r\n\"'$;:,|&<>()`", rest), text.size());
 }
 
 class ConfigSaver {
@@ -32,13 +55,13 @@ public:
           script_dir_(script_directory(config, settings_)) {
         for (const std::string& key : settings_.given_under("")) {
             if (find_setting(declarations, key)->type == SettingType::secret_path) {
-                secrets_.push_back(fs::weakly_canonical(settings_.path(key)));
+                secrets_.push_back(identity_of(settings_.path(key)));
             }
         }
         for (const auto& [key, value] : config.properties()) {
             if (key.starts_with("var.") && key.ends_with(".file")) {
                 secrets_.push_back(
-                    fs::weakly_canonical(value.origin.directory() / config.expand(value.text, value.origin)));
+                    identity_of(value.origin.directory() / config.expand(value.text, value.origin)));
             }
         }
     }
@@ -56,13 +79,19 @@ public:
         for (const Element& element : config_.elements()) {
             root.children.push_back(saved_element(element));
         }
+        for (const std::string& folder : original_folders_) {
+            const std::string name =
+                fmt::format("{}{:x}", original_folder_prefix, hash_value(fs::path(folder)));
+            root.children.push_back({"property", {{"name", name}, {"value", escape_expansion(folder)}}});
+        }
         return root;
     }
 
 private:
     bool may_copy(const fs::path& file) const {
-        return fs::is_regular_file(file) && fs::file_size(file) <= largest_copied_file &&
-               !contains(secrets_, fs::weakly_canonical(file)) &&
+        std::error_code out_of_reach;
+        return fs::is_regular_file(file, out_of_reach) && fs::file_size(file) <= largest_copied_file &&
+               !contains(secrets_, identity_of(file)) &&
                read_file(file, largest_copied_file).find("PRIVATE KEY-----") == std::string::npos;
     }
 
@@ -85,6 +114,10 @@ private:
             }
         }
         fs::create_directories(run_dir_ / place(script_dir_));
+        // Git and archives of a CI job drop an empty folder.
+        if (fs::is_empty(run_dir_ / place(script_dir_))) {
+            write_file(run_dir_ / place(script_dir_) / "empty", "");
+        }
         const std::string directory = "${conf.dir}/" + escape_expansion(place(script_dir_).string());
         return {{"property", {{"name", "script.dir"}, {"value", directory}}},
                 {"property", {{"name", "script.files"}, {"value", join(names, ",")}}}};
@@ -112,15 +145,18 @@ private:
     // `text` with each `${conf.dir}/name` pointing at a copy, or else at the original.
     std::string relocated(std::string text, const Origin& origin) {
         constexpr std::string_view marker = "${conf.dir}";
+        const std::string folder = origin.directory();
         for (std::size_t at = 0; (at = text.find(marker, at)) != std::string::npos;) {
             const std::size_t rest = at + marker.size();
             if (at > 0 && text[at - 1] == '$') {
                 at = rest;
                 continue;
             }
-            const std::size_t end = std::min(text.find_first_of(" \t\r\n\"'$;:,|&<>()`", rest), text.size());
-            const std::string reference =
-                reference_to(origin.directory().string() + text.substr(rest, end - rest));
+            const std::size_t end = end_of_path(text, at, rest, folder);
+            const std::string reference = reference_to(folder + text.substr(rest, end - rest));
+            if (!reference.starts_with(marker) && shell_quote(folder) != folder) {
+                original_folders_.insert(folder);
+            }
             text.replace(at, end - at, reference);
             at += reference.size();
         }
@@ -153,7 +189,7 @@ private:
         }
         const fs::path file = origin.directory() / trim(config_.expand(text, origin));
         if (name.ends_with("password.file")) {
-            secrets_.push_back(fs::weakly_canonical(file));
+            secrets_.push_back(identity_of(file));
         }
         return reference_to(file);
     }
@@ -179,12 +215,25 @@ private:
     std::vector<fs::path> secrets_;
     std::map<fs::path, std::string> script_copies_;
     std::map<fs::path, std::size_t> folders_;
+    std::set<std::string> original_folders_;  // those that need a link in a lab
 };
 
 }  // namespace
 
 void save_config(const Config& config, const Declarations& declarations, const fs::path& run_dir) {
     write_file(run_dir / saved_config_name, to_xml(ConfigSaver(config, declarations, run_dir).document()));
+}
+
+void require_known_layout(const fs::path& run_dir) {
+    const fs::path events = run_dir / "events.jsonl";
+    std::string first;
+    std::getline(std::ifstream(events), first);
+    // A replay needs no events, so they may be missing or damaged.
+    const Json start = Json::parse(first, nullptr, false);
+    if (start.contains("format") && start["format"].is_number() && start["format"] > events_format) {
+        throw InputError(fmt::format("{}: format {} needs a later version of failover", events.string(),
+                                     to_text(start["format"])));
+    }
 }
 
 }  // namespace failover

@@ -11,4 +11,7 @@ constexpr std::string_view saved_config_name = "Failover.xml";
 // names into files/. Secrets stay references: `${env.X}` is not expanded, and secret files are not copied.
 void save_config(const Config& config, const Declarations& declarations, const fs::path& run_dir);
 
+// Throws InputError if a later version laid out this run directory, and so wrote its configuration.
+void require_known_layout(const fs::path& run_dir);
+
 }  // namespace failover

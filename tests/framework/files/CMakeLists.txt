@@ -1,0 +1,1 @@
+failover_test(files LABEL lab USES failover_campaign_testing)
