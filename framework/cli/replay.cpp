@@ -25,6 +25,7 @@ int replay(const ReplayArguments& given) {
     }
     // Resolved now, since `latest` is about to point at this replay.
     const fs::path run_dir = fs::canonical(given.run_dir);
+    require_known_layout(run_dir);
     RunRequest request = given.request;
     request.file = request.file.empty() ? run_dir / saved_config_name : request.file;
     request.replay = true;

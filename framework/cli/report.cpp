@@ -1,6 +1,7 @@
 #include <failover/base/log.hpp>
 #include <failover/page/reports.hpp>
 #include <failover/report/summary.hpp>
+#include <failover/runner/snapshot.hpp>
 #include <failover/store/run_import.hpp>
 
 #include "commands.hpp"
@@ -16,6 +17,7 @@ int rebuild(const fs::path& run_dir) {
             throw InputError(run_dir.string() + " is still running; see `failover status`");
         }
     }
+    require_known_layout(run_dir);
     const auto [result, lab] = rebuild_reports(run_dir, program_invocation_name);
     std::cout << summary_text(result, run_dir, program_invocation_name, lab);
     // A run directory that has moved has left its history behind.

@@ -87,6 +87,7 @@ int shrink_failure(ShrinkArguments given) {
     }
     // Resolved now, since `latest` is about to point at the answer.
     const fs::path run_dir = fs::canonical(given.run_dir);
+    require_known_layout(run_dir);
     const fs::path file = given.options.file.empty() ? run_dir / saved_config_name : given.options.file;
     // The files that held the tasks need no copies.
     Strings overrides{"replay.file.name=", "action.file.name="};

@@ -8,6 +8,8 @@
 namespace failover::shrink {
 namespace {
 
+constexpr int latest_result_format = 1;
+
 struct Outcome {
     std::string violation;                                         // the kind of the first, if any
     std::map<std::string, std::pair<Duration, Duration>> periods;  // by action
@@ -55,6 +57,10 @@ void add_failure_between_tasks(std::map<std::int64_t, Outcome>& outcomes, const 
         return;
     }
     const Json result = parse_json(read_file(file), file.string());
+    if (const int format = result.value("format", latest_result_format); format > latest_result_format) {
+        throw InputError(
+            fmt::format("{}: format {} needs a later version of failover", file.string(), format));
+    }
     if (result.value("verdict", "") == "fail" && result.value("failed_task", Json()).is_number()) {
         std::string& violation = outcomes[result["failed_task"]].violation;
         violation = violation.empty() ? result.at("kind").get<std::string>() : violation;

@@ -1,6 +1,7 @@
 #include <array>
 #include <csignal>
 
+#include <fmt/core.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -157,6 +158,10 @@ SupervisorState read_supervisor_state(const fs::path& state_file) {
     const Json state = Json::parse(fs::exists(state_file) ? read_file(state_file) : "", nullptr, false);
     if (!state.is_object() || state.value("boot", "") != boot_id()) {
         return {};
+    }
+    if (const int format = state.at("format"); format > supervisor_state_format) {
+        throw InputError(fmt::format("{} has format {}, and this agent reads only format {}",
+                                     state_file.string(), format, supervisor_state_format));
     }
     const int status = state.at("exit_status");
     return {state.at("supervisor"), state.at("command"), status < 0 ? std::nullopt : std::optional(status),

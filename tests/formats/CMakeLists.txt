@@ -1,0 +1,1 @@
+failover_test(formats LABEL lab USES failover_alert failover_campaign_testing failover_host)
