@@ -29,7 +29,6 @@ bool accepts_connections(const std::string& address, int port) {
 }
 
 void write_instance_files(const Instance& instance) {
-    fs::create_directory(instance.dir);
     give_to_unprivileged(instance.dir);
     for (const auto& [path, content] : instance.files) {
         fs::create_directories((instance.dir / path).parent_path());
@@ -104,6 +103,12 @@ void Lab::connect(const std::stop_token& stop) {
     }
     for (auto& [node, process] : agent_processes_) {
         await_agent(node, process, stop);
+    }
+    // A dry run starts no service, and an agent offers no disk fault without the service's directory.
+    for (const ServiceBlueprint& service : blueprint_.services) {
+        for (const Instance& instance : service.instances) {
+            fs::create_directory(instance.dir);
+        }
     }
 }
 

@@ -152,6 +152,14 @@ TEST(Runs, TwoDryRunsWithOneSeedPlanTheSameAndInjectNothing) {
     EXPECT_EQ(plans(), first);
 }
 
+TEST(Runs, ADryRunPlansAFaultOnAServicesData) {
+    Workspace workspace;
+    const fs::path file = workspace.configure(single_redis_lab() + R"(<action type="WipeData"/>)");
+    const FinishedRun run = workspace.run({"run", file, "--dry-run"});
+    EXPECT_EQ(run.status, 0) << run;
+    EXPECT_THAT(run.out, HasSubstr("WipeData of redis"));
+}
+
 TEST(Runs, SeveralLabsRunAtOnce) {
     std::array<Workspace, 3> workspaces;
     const auto runs = map_in_parallel(
