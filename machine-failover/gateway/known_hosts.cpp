@@ -34,6 +34,10 @@ KnownHosts::KnownHosts(LIBSSH2_SESSION* session, fs::path file, SshAddress addre
         if (fields.size() > 1 && fields[0] == revoked_host) {
             fields.erase(fields.begin() + 1);
         }
+        // libssh2 takes a host field of one or two characters for a hashed one, and drops the line.
+        if (fields[0].size() <= 2 && !fields[0].starts_with('#')) {
+            fields[0] += ',' + fields[0];
+        }
         const std::string entry = join(fields, " ");
         libssh2_knownhost_readline(entries_.get(), entry.c_str(), entry.size(),
                                    LIBSSH2_KNOWNHOST_FILE_OPENSSH);

@@ -1,9 +1,28 @@
 #include <fmt/core.h>
 
+#include <failover/gateway/known_hosts.hpp>
+
 #include "ssh_fixture.hpp"
 
 namespace failover {
 namespace {
+
+TEST(KnownHostsFile, ListsHostsWhoseNamesAreShort) {
+    const TempDir dir;
+    const std::string key =
+        " ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIFQZn+zvSMyQjeLvwUgz0qff3J/Uu86sWNJV89q/QqtE\n";
+    write_file(dir / "known_hosts", "a" + key + "n1" + key + "db1" + key + "#b" + key);
+    const std::unique_ptr<LIBSSH2_SESSION, int (*)(LIBSSH2_SESSION*)> session(libssh2_session_init(),
+                                                                              libssh2_session_free);
+    const auto algorithms_for = [&](const std::string& host) {
+        return KnownHosts(session.get(), dir / "known_hosts", {.host = host, .port = 22}).algorithms();
+    };
+    for (const char* const host : {"a", "n1", "db1"}) {
+        EXPECT_EQ(algorithms_for(host), "ssh-ed25519") << host;
+    }
+    EXPECT_THROW(algorithms_for("n2"), std::runtime_error);
+    EXPECT_THROW(algorithms_for("b"), std::runtime_error);
+}
 
 TEST_F(SshGateway, AcceptsOnlyAKnownHost) {
     start_host();
