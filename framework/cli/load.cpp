@@ -4,7 +4,6 @@
 #include <failover/base/log.hpp>
 #include <failover/load/run.hpp>
 #include <failover/load/summary.hpp>
-#include <failover/load_workers/worker.hpp>
 
 #include "run_options.hpp"
 #include "some_settings.hpp"
@@ -13,7 +12,6 @@ namespace failover {
 namespace {
 
 struct LoadArguments {
-    fs::path file;
     RunOptions run;
     bool json = false;
     // Attributes, by name. Those that were not given are empty.
@@ -76,12 +74,11 @@ Json load_result(const Judgement& judgement, const load::Plan& plan, bool interr
 
 int apply_load(const LoadArguments& arguments) {
     const Interruption interruption;
-    if (arguments.file.empty() && arguments.http.at("url").empty()) {
+    if (arguments.run.file.empty() && arguments.http.at("url").empty()) {
         throw InputError("give a FILE with a <load>, or --url");
     }
-    const Config config = arguments.file.empty() ? Config::from_overrides(arguments.run.overrides)
-                                                 : Config::load(arguments.file, arguments.run.overrides);
-    Element element = arguments.file.empty() ? load_of_url(arguments) : load::load_element(config);
+    const Config config = arguments.run.config();
+    Element element = arguments.run.file.empty() ? load_of_url(arguments) : load::load_element(config);
     set_given_attributes(element, arguments.load);
     const load::Plan plan = load::read_plan(config, element);
     const Settings settings = settings_under(config, {"load.", "output.dir"});
@@ -117,7 +114,8 @@ int apply_load(const LoadArguments& arguments) {
 Subcommand load_command(CLI::App& app) {
     const auto arguments = std::make_shared<LoadArguments>();
     CLI::App* const command = app.add_subcommand("load", "Apply load alone, with no faults");
-    CLI::Option* const file = command->add_option("FILE", arguments->file, "A configuration with a <load>");
+    CLI::Option* const file =
+        command->add_option("FILE", arguments->run.file, "A configuration with a <load>");
     CLI::Option* const url =
         command->add_option("--url", arguments->http["url"], "Request this, instead of reading a file")
             ->excludes(file);
@@ -139,19 +137,6 @@ Subcommand load_command(CLI::App& app) {
     command->add_flag("--json", arguments->json, "Print result.json instead of the summary");
     arguments->run.add_to(*command);
     return {command, [arguments] { return apply_load(*arguments); }};
-}
-
-Subcommand load_worker_command(CLI::App& app) {
-    const auto listen = std::make_shared<load::Address>();
-    // An empty group keeps it out of the help: only a controller starts it.
-    CLI::App* const command = app.add_subcommand("load-worker", "Send a controller's load")->group("");
-    command->add_option("--listen", listen->host, "Wait at this address, and not on standard input");
-    command->add_option("--port", listen->port, "With --listen; by default a free one");
-    return {command, [listen] {
-                listen->host.empty() ? load::work_over_stdio()
-                                     : load::work_over_tcp(listen->host, listen->port);
-                return 0;
-            }};
 }
 
 }  // namespace failover

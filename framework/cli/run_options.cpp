@@ -14,4 +14,13 @@ void RunOptions::add_to(CLI::App& command) {
         ->type_name("DIR");
 }
 
+void RunOptions::add_keys_to(CLI::App& command) {
+    command.add_option("--config", file, "Take the keys from this file")->type_name("FILE");
+    add_overrides_to(command);
+}
+
+Config RunOptions::config() const {
+    return file.empty() ? Config::from_overrides(overrides) : Config::load(file, overrides);
+}
+
 }  // namespace failover

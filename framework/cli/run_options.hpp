@@ -1,4 +1,4 @@
-// What the commands that write a run directory have in common.
+// The options that several commands have in common.
 #pragma once
 
 #include <failover/runner/conductor.hpp>
@@ -15,6 +15,11 @@ struct RunOptions {
 
     void add_to(CLI::App& command);
     void add_overrides_to(CLI::App& command);
+    // --config and -D, for a command that needs no file.
+    void add_keys_to(CLI::App& command);
+
+    // The file, if there is one, and the overrides.
+    Config config() const;
 };
 
 // conduct(), with the options added and SIGINT and SIGTERM handled.
