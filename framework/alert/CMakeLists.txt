@@ -1,2 +1,2 @@
 failover_library(alert USES failover_report)
-target_link_libraries(failover_alert PRIVATE CURL::libcurl OpenSSL::Crypto)
+target_link_libraries(failover_alert PRIVATE CURL::libcurl)

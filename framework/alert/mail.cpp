@@ -1,7 +1,7 @@
 #include <fmt/chrono.h>
-#include <openssl/evp.h>
 
 #include <failover/alert/mail.hpp>
+#include <failover/base/base64.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/json.hpp>
 #include <failover/base/random.hpp>
@@ -30,13 +30,6 @@ std::string_view take_characters(std::string_view& text, std::size_t bytes) {
     return front;
 }
 
-std::string base64_of(std::string_view bytes) {
-    const std::vector<unsigned char> plain(bytes.begin(), bytes.end());
-    std::vector<unsigned char> encoded(plain.size() * 4 / 3 + 5);
-    const int length = EVP_EncodeBlock(encoded.data(), plain.data(), static_cast<int>(plain.size()));
-    return {encoded.begin(), encoded.begin() + length};
-}
-
 std::string subject_header(const std::string& subject) {
     const std::string line = join(split(clean_utf8(subject), '\n'), " ");
     std::string_view rest = line;
@@ -47,7 +40,7 @@ std::string subject_header(const std::string& subject) {
     }
     Strings words;
     while (!rest.empty()) {
-        words.push_back("=?UTF-8?B?" + base64_of(take_characters(rest, 39)) + "?=");
+        words.push_back("=?UTF-8?B?" + to_base64(take_characters(rest, 39)) + "?=");
     }
     return join(words, "\r\n ");
 }
@@ -67,7 +60,7 @@ std::string encoded_body(const std::string& body) {
     }
     std::string encoded = "Content-Transfer-Encoding: base64\r\n\r\n";
     for (std::size_t at = 0; at < text.size(); at += 57) {
-        encoded += base64_of(text.substr(at, 57)) + "\r\n";
+        encoded += to_base64(text.substr(at, 57)) + "\r\n";
     }
     return encoded;
 }

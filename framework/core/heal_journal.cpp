@@ -1,31 +1,15 @@
 #include <csignal>
 
 #include <fmt/core.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include <failover/base/error.hpp>
+#include <failover/base/user_state.hpp>
 #include <failover/core/heal_journal.hpp>
 #include <failover/core/script_process.hpp>
 
 namespace failover {
 namespace {
-
-fs::path user_state_directory() {
-    const auto variable = [](const char* name) {
-        const char* const value = std::getenv(name);
-        return fs::path(value != nullptr ? value : "");
-    };
-    if (fs::path state = variable("XDG_STATE_HOME"); state.is_absolute()) {
-        return state;
-    }
-    // A system service has no HOME.
-    static const fs::path own_home = [] {
-        const passwd* const user = getpwuid(geteuid());
-        return user != nullptr ? user->pw_dir : "/";
-    }();
-    return (variable("HOME").is_absolute() ? variable("HOME") : own_home) / ".local/state";
-}
 
 OwedHeal owed_heal_in(const Json& entry) {
     if (const int format = entry.at("format"); format > owed_heal_format) {
@@ -53,7 +37,7 @@ Setting heal_dir_setting() {
 HealJournal::HealJournal(const Context& context)
     : context_(context),
       directory_(context.settings.given("heal.dir") ? context.settings.path("heal.dir")
-                                                    : user_state_directory() / "failover/heal") {}
+                                                    : user_state_directory() / "heal") {}
 
 void HealJournal::add(const OwedHeal& heal) const {
     const Topology& topology = context_.topology;

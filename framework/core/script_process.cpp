@@ -1,5 +1,4 @@
 #include <array>
-#include <fstream>
 #include <mutex>
 
 #include <fcntl.h>
@@ -8,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <failover/base/capped_log.hpp>
 #include <failover/core/script_process.hpp>
 
 namespace failover {
@@ -16,18 +16,15 @@ namespace {
 constexpr std::size_t output_allowance = std::size_t{1} << 20;
 constexpr std::size_t longest_logged_line = std::size_t{1} << 16;
 constexpr std::size_t longest_tail = 2000;
-constexpr std::uintmax_t largest_script_log = std::uintmax_t{4} << 20;
+constexpr std::int64_t largest_script_log = std::int64_t{4} << 20;
 
 // Several processes share a log. One that cannot be written must not keep a heal command from running.
-void append_to_log(const fs::path& log, const std::string& text) {
+void log_script_output(const fs::path& log, const std::string& text) {
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
     std::error_code ignored;
     fs::create_directory(log.parent_path(), ignored);
-    if (fs::exists(log, ignored) && fs::file_size(log, ignored) > largest_script_log) {
-        fs::rename(log, log.string() + ".1", ignored);
-    }
-    std::ofstream(log, std::ios::app) << text;
+    append_to_log(log, text, largest_script_log, 0644);
 }
 
 }  // namespace
@@ -76,7 +73,7 @@ void ScriptProcess::log_lines(bool all) {
     tail_ += text;
     tail_.erase(0, tail_.size() - std::min(tail_.size(), longest_tail));
     if (!script_.log.empty()) {
-        append_to_log(script_.log, text);
+        log_script_output(script_.log, text);
     }
 }
 

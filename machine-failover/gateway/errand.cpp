@@ -1,6 +1,6 @@
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
+#include <failover/base/base64.hpp>
 #include <failover/base/error.hpp>
 #include <failover/gateway/errand.hpp>
 #include <failover/protocol/gateway.hpp>
@@ -11,36 +11,17 @@ namespace {
 constexpr int errand_format = 1;
 constexpr std::string_view reply_marker = "machine-failover replies: ";
 
-std::string encode_base64(const std::string& bytes) {
-    std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
-    text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                                reinterpret_cast<const unsigned char*>(bytes.data()),
-                                static_cast<int>(bytes.size())));
-    return text;
-}
-
 }  // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AgentRequest, method, path, body, peer)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Errand, node, state_dir, file, protected_ports, request)
 
-std::string decode_base64(std::string_view text) {
-    std::string packed(text);
-    std::erase_if(packed, [](unsigned char letter) { return std::isspace(letter) != 0; });
-    std::string bytes(packed.size(), '\0');
-    const int length = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                                       reinterpret_cast<const unsigned char*>(packed.data()),
-                                       static_cast<int>(packed.size()));
-    bytes.resize(std::max(length - std::ranges::count(packed, '='), 0L));
-    return bytes;
-}
-
 std::string encode_errands(const Errands& errands) {
-    return encode_base64(to_text({{"format", errand_format}, {"errands", errands}}));
+    return to_base64(to_text({{"format", errand_format}, {"errands", errands}}));
 }
 
 Errands decode_errands(std::string_view text) {
-    const Json message = parse_json(decode_base64(text), "the gateway's message");
+    const Json message = parse_json(from_base64(text), "the gateway's message");
     if (!message.contains("format") || message["format"] != errand_format) {
         throw InputError("machine-failover " FAILOVER_VERSION
                          " on the host cannot read the gateway's message: install one version on both");

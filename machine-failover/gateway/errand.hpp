@@ -27,7 +27,4 @@ std::string encode_reply(const AgentReply& reply);
 // Finds the reply among whatever else the host printed, such as a login script's greeting.
 std::optional<AgentReply> find_reply(std::string_view output);
 
-// Ignores white space. Empty if `text` is not base64.
-std::string decode_base64(std::string_view text);
-
 }  // namespace failover

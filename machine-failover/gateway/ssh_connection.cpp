@@ -1,12 +1,12 @@
 #include <array>
 
 #include <fmt/core.h>
-#include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 
+#include <failover/base/addresses.hpp>
+#include <failover/base/base64.hpp>
 #include <failover/base/error.hpp>
-#include <failover/gateway/errand.hpp>
 #include <failover/gateway/known_hosts.hpp>
 #include <failover/gateway/ssh_connection.hpp>
 
@@ -34,14 +34,9 @@ int finish_connecting(const Descriptor& socket, const std::stop_token& stop) {
 }
 
 Descriptor dial(const SshAddress& to, const std::stop_token& stop) {
-    const addrinfo wanted{.ai_socktype = SOCK_STREAM};
-    addrinfo* found = nullptr;
-    if (const int error = getaddrinfo(to.host.c_str(), std::to_string(to.port).c_str(), &wanted, &found)) {
-        throw std::runtime_error(fmt::format("cannot resolve {}: {}", to.host, gai_strerror(error)));
-    }
-    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> addresses(found, freeaddrinfo);
+    const AddressList found = tcp_addresses(to.host, to.port);
     int error = 0;
-    for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
+    for (const addrinfo* address = found.get(); address != nullptr; address = address->ai_next) {
         Descriptor socket(::socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
         error = socket && connect(socket.get(), address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;
         error = error == EINPROGRESS ? finish_connecting(socket, stop) : error;
@@ -73,7 +68,7 @@ bool is_rsa_key(const std::string& pem) {
     Strings lines = split(pem, '\n');
     std::erase_if(lines, [](const std::string& line) { return line.starts_with("-----"); });
     constexpr std::string_view rsa_object_id = "\x2a\x86\x48\x86\xf7\x0d\x01\x01\x01";
-    const std::string bytes = decode_base64(join(lines, ""));
+    const std::string bytes = from_base64(join(lines, ""));
     return pem.find("BEGIN RSA") != std::string::npos || bytes.find("ssh-rsa") != std::string::npos ||
            bytes.find(rsa_object_id) != std::string::npos;
 }

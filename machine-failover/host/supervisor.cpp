@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <failover/base/capped_log.hpp>
 #include <failover/base/error.hpp>
-#include <failover/host/capped_log.hpp>
 #include <failover/host/detached.hpp>
 #include <failover/host/lock.hpp>
 #include <failover/host/supervisor.hpp>

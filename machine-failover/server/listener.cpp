@@ -1,32 +1,27 @@
-#include <array>
-
 #include <fmt/core.h>
-#include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 
 #include <failover/agent_server/listener.hpp>
+#include <failover/base/addresses.hpp>
 
 namespace failover {
 namespace {
 
-std::string numeric_address(const sockaddr* address, socklen_t length) {
-    std::array<char, NI_MAXHOST> text{};
-    getnameinfo(address, length, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
-    return text.data();
+AddressList listen_addresses(const Host& host) {
+    const auto& [name, port] = host.listen_address();
+    try {
+        return tcp_addresses(name, port);
+    } catch (const UnresolvedHost& error) {
+        host.settings().reject("listen", error.what());
+    }
 }
 
 }  // namespace
 
 Descriptor open_listener(const Host& host, bool encrypted) {
     const Settings& settings = host.settings();
-    const auto& [name, port] = host.listen_address();
-    const addrinfo wanted{.ai_socktype = SOCK_STREAM};
-    addrinfo* found = nullptr;
-    if (const int error = getaddrinfo(name.c_str(), std::to_string(port).c_str(), &wanted, &found)) {
-        settings.reject("listen", fmt::format("cannot resolve {}: {}", name, gai_strerror(error)));
-    }
-    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> address(found, freeaddrinfo);
+    const AddressList address = listen_addresses(host);
     const std::string numeric = numeric_address(address->ai_addr, address->ai_addrlen);
     if (!encrypted && !numeric.starts_with("127.") && numeric != "::1" && !settings.flag("listen.insecure")) {
         settings.reject("listen",

@@ -1,6 +1,6 @@
+#include <failover/base/base64.hpp>
 #include <failover/etcd/etcd.hpp>
 #include <failover/etcd/gateway.hpp>
-#include <failover/transport/base64.hpp>
 
 namespace failover {
 namespace {

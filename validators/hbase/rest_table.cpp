@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include <failover/base/base64.hpp>
 #include <failover/hadoop/installation.hpp>
 #include <failover/hbase/rest_table.hpp>
-#include <failover/transport/base64.hpp>
 
 namespace failover {
 namespace {
@@ -22,7 +22,8 @@ std::optional<std::map<std::string, std::string>> cells_in(const Json& body) {
     std::map<std::string, std::string> cells;
     try {
         for (const Json& row : body.at("Row")) {
-            cells[from_base64(row.at("key"))] = from_base64(row.at("Cell").at(0).at("$"));
+            cells[from_base64(row.at("key").get<std::string>())] =
+                from_base64(row.at("Cell").at(0).at("$").get<std::string>());
         }
     } catch (const Json::exception&) {
         return std::nullopt;

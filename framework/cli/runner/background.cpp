@@ -3,6 +3,7 @@
 #include <sys/file.h>
 
 #include <failover/base/error.hpp>
+#include <failover/base/user_state.hpp>
 #include <failover/page/run_reader.hpp>
 #include <failover/report/run_card.hpp>
 #include <failover/report/summary.hpp>
@@ -11,27 +12,16 @@
 namespace failover {
 namespace {
 
-fs::path background_folder() {
-    const char* const state = std::getenv("XDG_STATE_HOME");
-    const char* const home = std::getenv("HOME");
-    if (state != nullptr && *state != 0) {
-        return fs::path(state) / "failover";
-    }
-    if (home == nullptr) {
-        throw InputError("set HOME or XDG_STATE_HOME, where campaigns in the background are remembered");
-    }
-    return fs::path(home) / ".local/state/failover";
-}
-
 fs::path link_of(const fs::path& file) {
-    return background_folder() / fmt::format("{:016x}", hash_value(fs::weakly_canonical(fs::absolute(file))));
+    return user_state_directory() /
+           fmt::format("{:016x}", hash_value(fs::weakly_canonical(fs::absolute(file))));
 }
 
 // The oldest first.
 std::vector<fs::path> background_runs() {
     std::multimap<std::int64_t, fs::path> by_start;
     std::error_code none_yet;
-    for (const fs::directory_entry& link : fs::directory_iterator(background_folder(), none_yet)) {
+    for (const fs::directory_entry& link : fs::directory_iterator(user_state_directory(), none_yet)) {
         if (const std::optional<RunCard> card = link.is_symlink() ? RunCard::load(link) : std::nullopt) {
             by_start.emplace(card->began, fs::canonical(link));
         }
@@ -58,14 +48,14 @@ std::string activity_in(const Json& episode) {
 }  // namespace
 
 Descriptor lock_background_runs() {
-    fs::create_directories(background_folder());
-    Descriptor folder = open_file(background_folder(), O_RDONLY);
-    check_errno(flock(folder.get(), LOCK_EX), "cannot lock " + background_folder().string());
+    fs::create_directories(user_state_directory());
+    Descriptor folder = open_file(user_state_directory(), O_RDONLY);
+    check_errno(flock(folder.get(), LOCK_EX), "cannot lock " + user_state_directory().string());
     return folder;
 }
 
 void remember_background_run(const fs::path& file, const fs::path& run_dir) {
-    for (const fs::directory_entry& link : fs::directory_iterator(background_folder())) {
+    for (const fs::directory_entry& link : fs::directory_iterator(user_state_directory())) {
         if (std::error_code unreadable;
             link.is_symlink() && (link == link_of(file) || !fs::exists(link, unreadable))) {
             fs::remove(link);

@@ -1,11 +1,11 @@
 #include <cstring>
 
 #include <fmt/core.h>
-#include <netdb.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <sys/un.h>
 
+#include <failover/base/addresses.hpp>
 #include <failover/base/error.hpp>
 #include <failover/load_engine/route.hpp>
 
@@ -29,19 +29,17 @@ std::vector<Peer> resolve(const Address& address) {
         address.host.copy(local.sun_path, sizeof local.sun_path - 1);
         return {peer_at(&local, sizeof local, "the client", "")};
     }
-    const addrinfo hints{.ai_socktype = SOCK_STREAM};
-    addrinfo* found = nullptr;
-    const std::string port = std::to_string(address.port);
-    if (const int error = getaddrinfo(address.host.c_str(), port.c_str(), &hints, &found); error != 0) {
-        throw InputError(fmt::format("cannot look up {}: {}", address.host, gai_strerror(error)));
+    try {
+        const AddressList found = tcp_addresses(address.host, address.port);
+        const std::string label = fmt::format("{}:{}", address.host, address.port);
+        std::vector<Peer> peers;
+        for (const addrinfo* entry = found.get(); entry != nullptr; entry = entry->ai_next) {
+            peers.push_back(peer_at(entry->ai_addr, entry->ai_addrlen, label, address.tls_name));
+        }
+        return peers;
+    } catch (const UnresolvedHost& error) {
+        throw InputError(error.what());
     }
-    const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
-    std::vector<Peer> peers;
-    for (; found != nullptr; found = found->ai_next) {
-        peers.push_back(
-            peer_at(found->ai_addr, found->ai_addrlen, address.host + ":" + port, address.tls_name));
-    }
-    return peers;
 }
 
 std::shared_ptr<SSL_CTX> make_tls_context(const Tls& tls) {

@@ -1,5 +1,6 @@
 #include <cctype>
 
+#include <failover/base/base64.hpp>
 #include <failover/load_plan/template.hpp>
 
 namespace failover::load {
@@ -8,20 +9,6 @@ namespace {
 void append_hex(std::string& out, std::string_view prefix, unsigned char byte) {
     constexpr std::string_view digits = "0123456789ABCDEF";
     out.append(prefix).append({digits[byte >> 4], digits[byte & 15]});
-}
-
-void append_base64(std::string& out, std::string_view value) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (std::size_t at = 0; at < value.size(); at += 3) {
-        const std::string_view group = value.substr(at, 3);
-        unsigned bits = 0;
-        for (std::size_t index = 0; index < 3; ++index) {
-            bits = bits << 8 | (index < group.size() ? static_cast<unsigned char>(group[index]) : 0);
-        }
-        for (std::size_t index = 0; index < 4; ++index) {
-            out += index <= group.size() ? digits[bits >> (18 - 6 * index) & 63] : '=';
-        }
-    }
 }
 
 bool needs_escape(unsigned char byte, Encoding encoding) {
@@ -43,7 +30,7 @@ void append_encoded(std::string& out, std::string_view value, Encoding encoding)
     if (encoding == Encoding::raw) {
         out += value;
     } else if (encoding == Encoding::base64) {
-        append_base64(out, value);
+        out += to_base64(value);
     } else {
         for (const char byte : value) {
             if (needs_escape(byte, encoding)) {

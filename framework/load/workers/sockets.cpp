@@ -1,27 +1,12 @@
-#include <array>
-#include <memory>
-
 #include <fmt/core.h>
-#include <netdb.h>
 #include <netinet/tcp.h>
 
+#include <failover/base/addresses.hpp>
 #include <failover/base/error.hpp>
 #include <failover/load_workers/sockets.hpp>
 
 namespace failover::load {
 namespace {
-
-using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
-
-AddressList look_up(const std::string& host, int port) {
-    const addrinfo hints{.ai_socktype = SOCK_STREAM};
-    addrinfo* found = nullptr;
-    if (const int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found);
-        error != 0) {
-        throw std::runtime_error(fmt::format("cannot look up {}: {}", host, gai_strerror(error)));
-    }
-    return {found, freeaddrinfo};
-}
 
 Descriptor stream_socket(const addrinfo& address) {
     Descriptor made(check_errno(socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
@@ -34,14 +19,12 @@ Descriptor stream_socket(const addrinfo& address) {
 }  // namespace
 
 std::string numeric_address(const std::string& host) {
-    const AddressList address = look_up(host, 0);
-    std::array<char, NI_MAXHOST> text{};
-    getnameinfo(address->ai_addr, address->ai_addrlen, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
-    return text.data();
+    const AddressList address = tcp_addresses(host, 0);
+    return failover::numeric_address(address->ai_addr, address->ai_addrlen);
 }
 
 Descriptor listen_at(const std::string& host, int port) {
-    const AddressList address = look_up(host, port);
+    const AddressList address = tcp_addresses(host, port);
     Descriptor listener = stream_socket(*address);
     check_errno(bind(listener.get(), address->ai_addr, address->ai_addrlen), "cannot listen at " + host);
     check_errno(listen(listener.get(), SOMAXCONN), "listen");
@@ -57,7 +40,7 @@ int port_of(const Descriptor& socket) {
 }
 
 Descriptor connect_to(const std::string& host, int port, std::chrono::seconds timeout) {
-    const AddressList address = look_up(host, port);
+    const AddressList address = tcp_addresses(host, port);
     Descriptor connection = stream_socket(*address);
     const timeval limit{.tv_sec = timeout.count()};
     setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);

@@ -1,4 +1,4 @@
-// Log files that cannot grow without end.
+// Log files that cannot grow without end. One thread at a time writes to a log.
 #pragma once
 
 #include <failover/base/files.hpp>
