@@ -40,7 +40,13 @@ public:
     }
 
     Reply remove(const std::string& key) override {
-        return ask("/kv/deleterange", {{"key", to_base64(key)}});
+        Reply reply = ask("/kv/deleterange", {{"key", to_base64(key)}});
+        // The gateway leaves out a count of zero. As a success, this would excuse a write that was lost.
+        if (reply.outcome == Outcome::ok && !last_body_.contains("deleted")) {
+            reply.outcome = Outcome::fail;
+            reply.error = "no such key";
+        }
+        return reply;
     }
 
     Snapshot read_back(const Strings& keys) override {

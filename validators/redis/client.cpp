@@ -30,7 +30,16 @@ public:
         return change({"SET", key, value});
     }
 
-    Reply remove(const std::string& key) override { return change({"DEL", key}); }
+    // Deleting nothing is no success: it would excuse a write that was lost, and it leaves WAIT nothing to
+    // wait for.
+    Reply remove(const std::string& key) override {
+        Reply reply = change({"DEL", key});
+        if (reply.outcome == Outcome::ok && replies_[0] == 0) {
+            reply.outcome = Outcome::fail;
+            reply.error = "no such key";
+        }
+        return reply;
+    }
 
     Reply read(const std::string& key) override {
         Reply reply = replicas_serve_reads_ ? ask({{"GET", key}}) : ask_master({"GET", key});

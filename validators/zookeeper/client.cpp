@@ -52,10 +52,10 @@ public:
         return result;
     }
 
+    // Finding no znode is a failure. As a success, it would excuse a write that was lost.
     Reply remove(const std::string& key) override {
         const ZooAnswer answer = session().remove(znode_of(key), Clock::now() + timeout_);
-        return answer.status == ZooAnswer::Status::absent ? reply(Outcome::ok, "")
-                                                          : reply(answer.outcome(), answer.error);
+        return reply(answer.outcome(), answer.error);
     }
 
     Snapshot read_back(const Strings& keys) override {

@@ -109,6 +109,8 @@ void Gateway::answer(std::uint64_t request, const std::optional<std::string>& re
     Strings values = split(result.value_or(""), ' ');
     if (!result) {
         respond(connection->socket, 503, R"({"code":14,"message":"no leader"})");
+    } else if (values.size() == 2 && values[0] == "deleted") {
+        respond(connection->socket, 200, fmt::format(R"({{"header":{{}},"deleted":"{}"}})", values[1]));
     } else if (connection->transaction) {
         for (std::string& value : values) {
             value = fmt::format(R"({{"response_range":{}}})", range_of(value));

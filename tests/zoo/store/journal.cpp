@@ -101,9 +101,11 @@ std::string Journal::apply_next() {
     if (verb == "put") {
         data_[words.at(0)] = words.at(1);
     } else if (verb == "delete") {
+        std::size_t deleted = 0;
         for (const std::string& key : words) {
-            data_.erase(key);
+            deleted += data_.erase(key);
         }
+        return deleted == 0 ? "" : fmt::format("deleted {}", deleted);
     }
     return verb == "get" ? read(words) : "";
 }

@@ -41,7 +41,8 @@ public:
     const Entry& at(std::int64_t index) const { return entries_.at(index - base_.index - 1); }
 
     void append(const Entry& entry);
-    // Carries out the next entry. For "get" it returns each value, or "-" for a key that is absent.
+    // Carries out the next entry. For "get" it returns each value, or "-" for a key that is absent; for a
+    // "delete" that found keys, "deleted" and their number.
     std::string apply_next();
     std::string read(const Strings& keys) const;
 
