@@ -38,6 +38,8 @@ public:
         }
         set(CURLOPT_HTTPHEADER, headers_.get());
         set(CURLOPT_NOSIGNAL, 1L);
+        // Or a name server that hangs would be waited for past the time-out.
+        set(CURLOPT_QUICK_EXIT, 1L);
         set(CURLOPT_TCP_NODELAY, 1L);
         set(CURLOPT_PROXY, "");
         set(CURLOPT_ERRORBUFFER, error_.data());

@@ -1,13 +1,10 @@
-#include <mutex>
-
 #include <thrift/TApplicationException.h>
 #include <thrift/protocol/TBinaryProtocol.h>
-#include <thrift/transport/TBufferTransports.h>
-#include <thrift/transport/TSocket.h>
+#include <thrift/transport/TVirtualTransport.h>
 
 #include <failover/chronos/chronos.hpp>
 #include <failover/chronos/directory.hpp>
-#include <failover/transport/handle.hpp>
+#include <failover/transport/stream.hpp>
 
 namespace failover {
 namespace {
@@ -15,26 +12,48 @@ namespace {
 namespace thrift = apache::thrift;
 namespace wire = thrift::protocol;
 
-// One connection, of no further use after a TException.
+// Thrift's own socket limits each read, and not a whole call.
+class TimedTransport final : public thrift::transport::TVirtualTransport<TimedTransport> {
+public:
+    TimedTransport(const Endpoint& server, Instant deadline) : stream_(server, {}, deadline) {}
+
+    void set_deadline(Instant deadline) { deadline_ = deadline; }
+
+    std::uint32_t read(std::uint8_t* into, std::uint32_t room) {
+        if (unread_.empty()) {
+            unread_ = stream_.receive(deadline_);
+        }
+        const std::size_t count = unread_.copy(reinterpret_cast<char*>(into), room);
+        unread_.erase(0, count);
+        return static_cast<std::uint32_t>(count);
+    }
+
+    void write(const std::uint8_t* bytes, std::uint32_t count) { unsent_.append(bytes, bytes + count); }
+    void flush() override { stream_.send(std::exchange(unsent_, {}), deadline_); }
+
+private:
+    Stream stream_;
+    Instant deadline_;
+    std::string unread_;
+    std::string unsent_;
+};
+
+// One connection, of no further use after it has thrown.
 class ChronosConnection {
 public:
     ChronosConnection(const Endpoint& server, Instant deadline)
-        : socket_(std::make_shared<thrift::transport::TSocket>(server.host, server.port)),
-          protocol_(std::make_shared<thrift::transport::TBufferedTransport>(socket_), longest_text,
-                    longest_text, /*strict_read=*/false, /*strict_write=*/true) {
-        socket_->setConnTimeout(static_cast<int>(milliseconds_until(deadline)));
-        socket_->open();
-    }
+        : transport_(std::make_shared<TimedTransport>(server, deadline)),
+          protocol_(transport_, longest_text, longest_text, /*strict_read=*/false, /*strict_write=*/true) {}
 
     // The server closes a connection after 3 s of silence, and a call on that one would be lost.
     bool idle() const { return since(last_call_) > 2s; }
 
     std::int64_t get_timestamp(Instant deadline) {
         last_call_ = Clock::now();
-        socket_->setRecvTimeout(static_cast<int>(milliseconds_until(deadline)));
+        transport_->set_deadline(deadline);
         protocol_.writeMessageBegin("getTimestamp", wire::T_CALL, ++sequence_);
         protocol_.writeFieldStop();
-        protocol_.getTransport()->flush();
+        transport_->flush();
 
         std::string name;
         wire::TMessageType message{};
@@ -53,14 +72,17 @@ public:
         }
         std::int64_t timestamp = 0;
         protocol_.readI64(timestamp);
-        protocol_.skip(wire::T_STRUCT);
+        protocol_.readFieldBegin(name, type, field);
+        if (type != wire::T_STOP) {
+            throw thrift::TException("the reply holds more than a timestamp");
+        }
         return timestamp;
     }
 
 private:
     static constexpr std::int32_t longest_text = 4096;
 
-    std::shared_ptr<thrift::transport::TSocket> socket_;
+    std::shared_ptr<TimedTransport> transport_;
     wire::TBinaryProtocol protocol_;
     std::int32_t sequence_ = 0;
     Instant last_call_;
@@ -74,10 +96,7 @@ public:
           timeout_(context.settings.duration("client.timeout")),
           pinned_(!node.empty()),
           node_(std::move(node)),
-          directory_(context) {
-        static std::once_flag silenced;
-        std::call_once(silenced, [] { thrift::GlobalOutput.setOutputFunction([](const char*) {}); });
-    }
+          directory_(context) {}
 
     Reply next() override {
         const Instant deadline = Clock::now() + timeout_;
@@ -95,7 +114,7 @@ public:
             }
             otherwise = Outcome::info;
             return {Outcome::ok, std::to_string(connection_->get_timestamp(deadline)), "", node_};
-        } catch (const thrift::TException& error) {
+        } catch (const std::exception& error) {
             connection_.reset();
             const bool late = Clock::now() + 1ms >= deadline;
             return {.outcome = otherwise, .error = late ? "timed out" : error.what(), .node = node_};

@@ -7,6 +7,8 @@ namespace failover {
 CurlHandle make_curl_handle(const ClientOptions& options) {
     CurlHandle handle(curl_easy_init(), curl_easy_cleanup);
     curl_easy_setopt(handle.get(), CURLOPT_NOSIGNAL, 1L);
+    // Or a name server that hangs would be waited for past the time-out.
+    curl_easy_setopt(handle.get(), CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(handle.get(), CURLOPT_PROXY, "");
     if (!options.ca.empty()) {
         curl_easy_setopt(handle.get(), CURLOPT_CAINFO, options.ca.c_str());

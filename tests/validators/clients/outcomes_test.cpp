@@ -1,0 +1,89 @@
+// Which answers count as ok, fail and info.
+#include <future>
+
+#include <failover/postgres/connection.hpp>
+
+#include "fixture.hpp"
+
+namespace failover {
+namespace {
+
+// The validators delete only what they wrote, so a delete that finds nothing has met a lost write.
+void expect_only_the_first_delete_to_succeed(Client& client) {
+    ASSERT_EQ(client.write("key", "value").outcome, Outcome::ok);
+    EXPECT_EQ(client.remove("key").outcome, Outcome::ok);
+    EXPECT_EQ(client.remove("key").outcome, Outcome::fail);
+    EXPECT_EQ(client.read("key").value, std::nullopt);
+}
+
+TEST_F(Clients, DeletingNothingFailsInEtcd) {
+    const std::string address =
+        start_server(fmt::format("exec etcd --listen-client-urls http://127.0.0.1:$PORT "
+                                 "--advertise-client-urls http://127.0.0.1:$PORT "
+                                 "--listen-peer-urls http://127.0.0.1:{}",
+                                 load::unused_port()));
+    const auto client = make_etcd_client(context_for(address), "n1");
+    ASSERT_TRUE(serves(*client));
+    expect_only_the_first_delete_to_succeed(*client);
+}
+
+TEST_F(Clients, DeletingNothingFailsInRedis) {
+    const load::RedisServer server;
+    expect_only_the_first_delete_to_succeed(*make_redis_client(context_for(server.address()), "n1"));
+}
+
+TEST_F(Clients, DeletingNothingFailsInZooKeeper) {
+    const std::string address = start_server(R"(
+        printf '%s\n' dataDir=data clientPortAddress=127.0.0.1 clientPort=$PORT preAllocSize=1024 \
+            admin.enableServer=false > zoo.cfg
+        exec java -Xmx128m -XX:TieredStopAtLevel=1 -XX:-UsePerfData -cp /usr/share/java/zookeeper.jar \
+            org.apache.zookeeper.server.ZooKeeperServerMain zoo.cfg)");
+    const auto client = make_zookeeper_client(context_for(address), "n1");
+    ASSERT_TRUE(serves(*client));
+    expect_only_the_first_delete_to_succeed(*client);
+}
+
+TEST_F(Clients, ACommitWhoseWaitForAStandbyIsCancelledIsUnknown) {
+    const Context& context = context_for(start_server(R"(
+        PATH=/usr/lib/postgresql/15/bin:$PATH
+        initdb -D data -U postgres --auth trust --locale C --wal-segsize 1 --no-sync
+        echo 'create table failover_keys (key text primary key, value text)' | postgres --single -D data postgres
+        exec postgres -D data -h 127.0.0.1 -p $PORT -k '' -c synchronous_standby_names=absent)"));
+    const auto client = make_postgres_client(context, "n1");
+    ASSERT_TRUE(serves(*client));
+    auto write = std::async(std::launch::async, [&] { return client->write("key", "value"); });
+    PostgresConnection administrator = std::move(postgres_connections(context)[0]);
+    const auto cancel = [&] {
+        const char* const sql =
+            "select pg_cancel_backend(pid) from pg_stat_activity where wait_event = 'SyncRep'";
+        return administrator.run(sql, {}, Clock::now() + 30s).value() == "t";
+    };
+    EXPECT_TRUE(wait_for(cancel, 30s));
+    const Reply reply = write.get();
+    EXPECT_EQ(reply.outcome, Outcome::info);
+    EXPECT_THAT(reply.error, HasSubstr("cancelled"));
+    EXPECT_EQ(client->read("key").value, "value");
+    quit_server();
+}
+
+// libcurl would send the second write again, on a new connection.
+TEST_F(Clients, AWriteOnAKeptConnectionThatDiesIsUnknownAndSentOnce) {
+    std::atomic<int> writes = 0;
+    load::TcpServer server([&](load::TcpServer::Peer& peer) {
+        for (std::string bytes; !(bytes = peer.read()).empty();) {
+            if (bytes.ends_with('}') && ++writes == 2) {
+                return;
+            }
+            if (bytes.ends_with('}')) {
+                peer.write("HTTP/1.1 200 OK\r\nContent-Length: 13\r\n\r\n{\"header\":{}}");
+            }
+        }
+    });
+    const auto client = make_etcd_client(context_for(server.address()), "n1");
+    EXPECT_EQ(client->write("key", "first").outcome, Outcome::ok);
+    EXPECT_EQ(client->write("key", "second").outcome, Outcome::info);
+    EXPECT_EQ(writes, 2);
+}
+
+}  // namespace
+}  // namespace failover
