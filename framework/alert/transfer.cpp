@@ -13,12 +13,16 @@ constexpr std::size_t largest_reply = std::size_t{128} << 20;
 
 class Transfer {
 public:
-    Transfer(const Remote& remote, std::stop_token stop) : stop_(std::move(stop)) {
+    Transfer(const Remote& remote, std::stop_token stop)
+        : stop_(std::move(stop)), deadline_(Clock::now() + remote.timeout) {
         set(CURLOPT_URL, remote.url.c_str());
         set(CURLOPT_NOSIGNAL, 1L);
         // Or a name server that hangs would be waited for past the time-out.
         set(CURLOPT_QUICK_EXIT, 1L);
         set(CURLOPT_TIMEOUT_MS, static_cast<long>(remote.timeout.count()));
+        // libcurl waits two minutes for the answer to SMTP's QUIT, whatever the time-out. This moves that
+        // wait from its clean-up to where progress() can end it.
+        set(CURLOPT_FORBID_REUSE, 1L);
         set(CURLOPT_ERRORBUFFER, error_.data());
         set(CURLOPT_WRITEFUNCTION, receive);
         set(CURLOPT_WRITEDATA, this);
@@ -46,7 +50,9 @@ public:
     // Returns the server's last status.
     long perform() {
         if (const CURLcode code = curl_easy_perform(handle_.get()); code != CURLE_OK) {
+            const bool late = code == CURLE_ABORTED_BY_CALLBACK;
             throw std::runtime_error(stop_.stop_requested() ? "no time was left"
+                                     : late                 ? "timed out"
                                      : error_[0] != 0       ? error_.data()
                                                             : curl_easy_strerror(code));
         }
@@ -63,10 +69,11 @@ private:
     }
 
     static int progress(Transfer* transfer, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-        return transfer->stop_.stop_requested() ? 1 : 0;
+        return transfer->stop_.stop_requested() || Clock::now() > transfer->deadline_ ? 1 : 0;
     }
 
     std::stop_token stop_;
+    Instant deadline_;
     std::array<char, CURL_ERROR_SIZE> error_{};
     std::unique_ptr<curl_slist, void (*)(curl_slist*)> list_{nullptr, curl_slist_free_all};
     std::unique_ptr<CURL, void (*)(CURL*)> handle_{curl_easy_init(), curl_easy_cleanup};

@@ -64,6 +64,15 @@ TEST_F(Nightly, AStalledMailServerAndBrowserDelayNoFaultAndChangeNoVerdict) {
     EXPECT_THAT(read_file(latest / "report.html"), HasSubstr("the alert by mail was not delivered"));
 }
 
+TEST_F(Nightly, AMailServerThatTakesTheMailAndLingersIsLeftAtTheTimeOut) {
+    const Receivers receivers;
+    EXPECT_THAT(deliver(receivers.mail_keys("lingering") +
+                        Strings{"alert.smtp.user=", "alert.smtp.password.file=", "alert.timeout=5s"}),
+                IsEmpty());
+    EXPECT_EQ(receivers.got("mail").size(), 1U);
+    EXPECT_THAT(receivers.got("goodbye"), IsEmpty());
+}
+
 TEST_F(Nightly, ForeignTextStaysTextInAMailAndAChat) {
     const Receivers receivers;
     const std::string body = "one\n.\nQUIT\n<!channel> sw0rdfish \xFF é " + std::string(2000, 'x');

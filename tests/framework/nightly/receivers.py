@@ -38,6 +38,13 @@ class Inbox:
         return "250 OK"
 
 
+class LingeringInbox(Inbox):
+    async def handle_QUIT(self, _server: SMTP, _session: Session, _envelope: Envelope) -> str:
+        await asyncio.sleep(30)
+        record({"event": "goodbye"})
+        return "221 Bye"
+
+
 def check_login(_server: SMTP, _session: Session, _envelope: Envelope, _mechanism: str, login: Any) -> AuthResult:
     record({"event": "login"})
     return AuthResult(success=(login.login, login.password) == (b"robot", b"sw0rdfish"), handled=False)
@@ -76,6 +83,7 @@ async def serve() -> None:
             lambda: smtp(tls_context=tls, require_starttls=True, auth_required=True), **local),
         "smtps": await loop.create_server(lambda: smtp(auth_require_tls=False), ssl=tls, **local),
         "plain": await loop.create_server(lambda: smtp(auth_require_tls=False), **local),
+        "lingering": await loop.create_server(lambda: SMTP(LingeringInbox(), hostname="localhost"), **local),
         "webhook": await asyncio.start_server(webhook, **local),
         "stalling": await asyncio.start_server(stall, **local),
     }
