@@ -79,6 +79,17 @@ bool is_rsa_key(const std::string& pem) {
     throw std::runtime_error(fmt::format("the host refuses {} for {}: {}", keys, login.address.user, advice));
 }
 
+// libssh2 gives the status 0 for a command that a signal ended. OpenSSH's client gives 255.
+void note_ending(LIBSSH2_SESSION* session, LIBSSH2_CHANNEL* channel, CommandResult& result) {
+    char* signal = nullptr;
+    libssh2_channel_get_exit_signal(channel, &signal, nullptr, nullptr, nullptr, nullptr, nullptr);
+    result.status = signal == nullptr ? libssh2_channel_get_exit_status(channel) : 255;
+    if (signal != nullptr) {
+        result.output += fmt::format("\nended by SIG{}", signal);
+        libssh2_free(session, signal);
+    }
+}
+
 }  // namespace
 
 SshConnection::SshConnection(const SshLogin& login, const std::stop_token& stop)
@@ -167,21 +178,25 @@ CommandResult SshConnection::run(const std::string& command, std::string_view in
                                  const std::stop_token& stop) {
     const std::stop_callback interrupt(stop, [this] { hang_up(); });
     const Instant deadline = Clock::now() + timeout;
-    libssh2_session_set_timeout(session_.get(), timeout.count());
+    // libssh2's time-out starts anew with each call, and 0 would mean none.
+    const auto in_time = [&] {
+        libssh2_session_set_timeout(session_.get(), std::max(between(Clock::now(), deadline), 1ms).count());
+        return channel_;
+    };
     libssh2_channel_handle_extended_data2(channel_, LIBSSH2_CHANNEL_EXTENDED_DATA_MERGE);
-    if (libssh2_channel_exec(channel_, command.c_str()) != 0) {
+    if (libssh2_channel_exec(in_time(), command.c_str()) != 0) {
         fail("start a command");
     }
     // A command that ends without reading says why in its output.
     for (ssize_t sent = 0; !input.empty() && sent >= 0; input.remove_prefix(std::max(sent, 0L))) {
-        sent = libssh2_channel_write(channel_, input.data(), input.size());
+        sent = libssh2_channel_write(in_time(), input.data(), input.size());
     }
-    libssh2_channel_send_eof(channel_);
+    libssh2_channel_send_eof(in_time());
 
     CommandResult result;
     std::array<char, 32768> block;
     while (libssh2_channel_eof(channel_) == 0) {
-        const ssize_t got = libssh2_channel_read(channel_, block.data(), block.size());
+        const ssize_t got = libssh2_channel_read(in_time(), block.data(), block.size());
         if (got < 0) {
             fail("read the reply");
         }
@@ -189,10 +204,10 @@ CommandResult SshConnection::run(const std::string& command, std::string_view in
             throw std::runtime_error("the host's output does not end");
         }
     }
-    if (libssh2_channel_wait_closed(channel_) != 0) {
+    if (libssh2_channel_wait_closed(in_time()) != 0) {
         fail("see the command end");
     }
-    result.status = libssh2_channel_get_exit_status(channel_);
+    note_ending(session_.get(), channel_, result);
     libssh2_channel_free(std::exchange(channel_, nullptr));
     return result;
 }
