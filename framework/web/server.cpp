@@ -56,6 +56,8 @@ public:
         server.set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
             // The library would answer with Brotli at its slowest setting, which takes seconds for a page.
             const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
+            // It would also cut a reply down to a Range, and leave the status at 200.
+            const_cast<httplib::Request&>(request).ranges.clear();
             answer(request, response);
             return httplib::Server::HandlerResponse::Handled;
         });

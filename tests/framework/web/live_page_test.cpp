@@ -46,6 +46,12 @@ TEST_F(LivePageTest, ShowsTheFaultInForceAndTheLoadAsTheyHappen) {
                                "failover_member_leader{node=\"n1\",service=\"redis\"} 1"}));
 }
 
+TEST_F(LivePageTest, AReplyWithStatus200IsWhole) {
+    const httplib::Response reply = get("/jmx", {{"Range", "bytes=0-9"}});
+    EXPECT_EQ(reply.status, 200);
+    EXPECT_TRUE(Json::accept(reply.body)) << reply.body;
+}
+
 TEST_F(LivePageTest, MetricsCountFinishedTasks) {
     story.task("pass");
     story.task("fail");
