@@ -27,7 +27,15 @@ Database::Database(const fs::path& file, Duration patience)
     connection_.reset(opened);
     check(code);
     sqlite3_busy_timeout(opened, static_cast<int>(patience.count()));
-    run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 64");
+    // While another connection is making the file, SQLite refuses this at once, without its busy handler.
+    int switched = SQLITE_BUSY;
+    const auto switch_to_wal = [&] {
+        switched = sqlite3_exec(opened, "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+        return switched != SQLITE_BUSY;
+    };
+    wait_for(switch_to_wal, patience);
+    check(switched);
+    run_script("PRAGMA synchronous = NORMAL; PRAGMA cache_size = 64");
 }
 
 void Database::check(int code) const {

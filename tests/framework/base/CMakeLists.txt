@@ -1,1 +1,1 @@
-failover_test(base LABEL unit)
+failover_test(base LABEL unit USES SQLite::SQLite3)
