@@ -64,8 +64,10 @@ std::string from_hex(std::string_view text) {
 
 Strings split_command(std::string_view text) {
     Strings words;
-    for (text = trim(text); !text.empty(); text = trim(text)) {
-        if (text[0] == '"' || text[0] == '\'') {
+    while (!text.empty()) {
+        if (is_space(text[0])) {
+            text.remove_prefix(1);
+        } else if (text[0] == '"' || text[0] == '\'') {
             const auto quote = text.find(text[0], 1);
             if (quote == std::string_view::npos) {
                 throw InputError("the command has a quote that is never closed");
