@@ -1,10 +1,26 @@
+#include <fmt/core.h>
+
 #include <failover/core/task.hpp>
 
 namespace failover {
 namespace {
 
+// More than any delay with its jitter, and inside the range of the clock's 64-bit nanoseconds.
+constexpr Duration longest_recorded_wait = 36500 * 24h;
+
+std::int64_t bounded_field(const Json& json, const char* name, std::int64_t most) {
+    const double value = json.value(name, 0.0);
+    if (value < 0 || value > static_cast<double>(most)) {
+        throw Json::out_of_range::create(406, fmt::format("{} must be from 0 to {}", name, most), &json);
+    }
+    return static_cast<std::int64_t>(value);
+}
+
 std::optional<Duration> optional_duration(const Json& json, const char* name) {
-    return json.contains(name) ? std::optional(Duration(json[name].get<std::int64_t>())) : std::nullopt;
+    if (!json.contains(name)) {
+        return std::nullopt;
+    }
+    return Duration(bounded_field(json, name, longest_recorded_wait.count()));
 }
 
 }  // namespace
@@ -43,7 +59,7 @@ void from_json(const Json& json, PlannedAction& action) {
         .service = json.value("service", ""),
         .target = json.at("target"),
         .recorded_nodes = json.value("recorded_nodes", Strings()),
-        .seed = json.value("seed", 0U),
+        .seed = static_cast<std::uint32_t>(bounded_field(json, "seed", UINT32_MAX)),
         .after = json.value("after", ""),
         .at = optional_duration(json, "at_ms").value_or(0ms),
         .duration = optional_duration(json, "duration_ms"),
