@@ -14,6 +14,7 @@ find_program(CLANG_TIDY clang-tidy-19)
 add_custom_target(tidy)
 add_custom_target(all_programs)
 add_custom_target(all_benchmarks)
+add_custom_target(all_unit_tests)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/failover)
 
 # These need every folder's targets.
@@ -99,6 +100,9 @@ function(failover_test name)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   if(arg_NEEDS)
     add_dependencies(test_${name} ${arg_NEEDS})
+  endif()
+  if(arg_LABEL STREQUAL unit)
+    add_dependencies(all_unit_tests test_${name})
   endif()
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
     PROPERTIES LABELS ${arg_LABEL} TIMEOUT ${arg_TIMEOUT})

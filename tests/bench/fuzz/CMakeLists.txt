@@ -1,0 +1,11 @@
+add_library(fuzz_entry OBJECT EXCLUDE_FROM_ALL)
+failover_compile(fuzz_entry USES failover_fuzz)
+
+if(FAILOVER_SANITIZE MATCHES address)
+  foreach(side IN ITEMS agent framework)
+    add_executable(fuzz_${side} EXCLUDE_FROM_ALL)
+    target_link_libraries(fuzz_${side} PRIVATE fuzz_entry failover_fuzz_${side})
+    target_link_options(fuzz_${side} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz_${side} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  endforeach()
+endif()

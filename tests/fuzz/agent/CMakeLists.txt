@@ -1,0 +1,2 @@
+failover_library(fuzz_agent USES failover_agent failover_fuzz)
+target_compile_options(failover_fuzz_agent PRIVATE -O0)

@@ -1,0 +1,15 @@
+#include <failover/fuzz_framework/trials.hpp>
+
+namespace failover::fuzz {
+
+const std::map<std::string, Trial>& trials() {
+    static const std::map<std::string, Trial> all{
+        {"framework/expansion", try_expansion}, {"framework/histories", try_history},
+        {"framework/hours", try_hours},         {"framework/payloads", try_payload},
+        {"framework/quantities", try_quantity}, {"framework/replies", try_reply},
+        {"framework/selectors", try_selectors}, {"framework/task-records", try_task_records},
+    };
+    return all;
+}
+
+}  // namespace failover::fuzz
