@@ -30,10 +30,13 @@ std::optional<Json> parse_record(const std::string& line, bool may_be_cut_off) {
 }
 
 void add_record(std::vector<RecordedTask>& tasks, const Json& record) {
-    if (const int format = record.value("format", journal_format); format > journal_format) {
+    if (const double format = record.value("format", 0.0); format > journal_format) {
         throw InputError(fmt::format("format {} needs a later version of failover", format));
     }
     const std::string event = record.at("event");
+    if (!record.at("timestamp").is_number_integer()) {
+        throw InputError("the timestamp is not a whole number");
+    }
     const std::int64_t timestamp = record.at("timestamp");
     if (event == "planned") {
         tasks.push_back({{timestamp, record.value("name", ""), record.at("actions")}});
