@@ -117,9 +117,13 @@ bool Repertoire::can_follow(std::size_t first, Timing timing, std::size_t second
 }
 
 bool Repertoire::is_possible(const Chain& chain) const {
-    return !some_clash_ || std::ranges::none_of(relations(chain), [&](const Relation& relation) {
-        return overlaps(relation.timing) &&
-               meets_dead_process(chain[relation.first].move, chain[relation.second].move);
+    return std::ranges::none_of(relations(chain), [&](const Relation& relation) {
+        const std::size_t first = chain[relation.first].move;
+        const std::size_t second = chain[relation.second].move;
+        // So soon after a leader has been hit, there is no other yet.
+        const bool no_leader = relation.timing == Timing::during && relation.stage == 0 &&
+                               moves_[first].on_leader && moves_[first].role == moves_[second].role;
+        return no_leader || (some_clash_ && overlaps(relation.timing) && meets_dead_process(first, second));
     });
 }
 
@@ -195,7 +199,8 @@ std::vector<Relation> Repertoire::relations(const Chain& chain) const {
             const Duration gap = starts[later] - starts[sooner];
             const Duration length = moves_[chain[sooner].move].length;
             if (first == link.anchor ? overlaps(link.timing) : gap < length * 9 / 10) {
-                relations.push_back({sooner, later, Timing::during, same_node, gap > length / 2});
+                const std::size_t stage = gap * stages / (length + 1ms);
+                relations.push_back({sooner, later, Timing::during, same_node, std::min(stage, stages - 1)});
             }
         }
     }

@@ -43,13 +43,16 @@ struct Link {
 
 using Chain = std::vector<Link>;
 
+// A fault's length is told in this many parts.
+constexpr std::size_t stages = 3;
+
 // How two links of a chain stand to each other.
 struct Relation {
     std::size_t first;
     std::size_t second;
     Timing timing;
     bool same_node;
-    bool late = false;  // in the second half of the first fault
+    std::size_t stage = 0;  // of the first fault, when the second begins
 };
 
 class Repertoire {

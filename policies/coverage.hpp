@@ -1,8 +1,6 @@
-// Which combinations of faults have been tried, and which of those really came about. Its size is bounded by
-// the number of combinations. Belongs to one thread.
+// Which pairs and triples of faults really came about, for the report. Its size is bounded by the number of
+// those. Belongs to one thread.
 #pragma once
-
-#include <array>
 
 #include <failover/policies/chain.hpp>
 
@@ -13,37 +11,21 @@ public:
     // `repertoire` must outlive this object.
     explicit Coverage(const Repertoire& repertoire) : repertoire_(repertoire) {}
 
-    // How much that is new `chain` promises.
-    double novelty(const Chain& chain) const;
-    void tried(const Chain& chain);
-    // `overlaps` is the task's figure of that name: for each proven action, those that were in force then.
-    void ran(const Chain& chain, const Json& overlaps);
+    void add(const Chain& chain, const std::vector<Relation>& relations);
 
-    // The fields of a `coverage` event that tell of pairs and triples.
+    // The fields of a `coverage` event that tell of pairs, and the count of triples.
     Json table() const;
+    // A row for each two faults and timing that began a triple.
+    Json triple_rows() const;
 
 private:
-    // Whole pairs and triples are what is reported. Their parts are counted too, since many a bug needs only
-    // some fault on the leader, or a certain fault after any other.
-    enum Aspect : std::size_t {
-        single,
-        pair,
-        triple,
-        variant,
-        order,
-        lead,
-        follow,
-        types,
-        roles,
-        role_triple
-    };
-    using Combination = std::array<std::size_t, 6>;  // an Aspect, then what it says
-
-    std::vector<Combination> combinations(const Chain& chain, const std::vector<Relation>& relations) const;
+    // Moves, with a timing between each two. A triple tells only whether they overlap.
+    using Pair = std::tuple<std::size_t, Timing, std::size_t>;
+    using Triple = std::tuple<std::size_t, bool, std::size_t, bool, std::size_t>;
 
     const Repertoire& repertoire_;
-    std::map<Combination, std::int64_t> tried_;
-    std::map<Combination, std::int64_t> covered_;
+    std::map<Pair, std::int64_t> pairs_;
+    std::map<Triple, std::int64_t> triples_;
 };
 
 }  // namespace failover::explore

@@ -5,6 +5,7 @@
 
 #include <failover/base/log.hpp>
 #include <failover/policies/coverage.hpp>
+#include <failover/policies/triggers.hpp>
 
 namespace failover::explore {
 namespace {
@@ -15,6 +16,8 @@ constexpr std::size_t most_states = 10'000;
 constexpr std::size_t most_leads = 32;
 constexpr int visits_per_lead = 2;
 constexpr int rounds_per_visit = 4;
+// To the first tasks nearly everything is new.
+constexpr int rounds_without_leads = 10;
 constexpr Duration time_between_reports = 1min;
 
 // What a task led to, in terms that do not depend on which node was hit or on a few milliseconds.
@@ -35,6 +38,18 @@ Strings states_in(const Judgement& judgement) {
     return states;
 }
 
+// `overlaps_seen` is the task's figure: for each proven action, those that were in force then.
+std::vector<Relation> that_came_about(std::vector<Relation> relations, const Json& overlaps_seen) {
+    std::erase_if(relations, [&](const Relation& relation) {
+        const std::string first = std::to_string(relation.first + 1);
+        const std::string second = std::to_string(relation.second + 1);
+        // A wait for an election that does not come ends with the fault, so there is no overlap then.
+        return !overlaps_seen.contains(first) || !overlaps_seen.contains(second) ||
+               contains(overlaps_seen[second], first) != overlaps(relation.timing);
+    });
+    return relations;
+}
+
 class ExploreActionPolicy final : public Policy {
 public:
     ExploreActionPolicy(const Context& context, const std::vector<Offer>& offers, std::uint64_t seed)
@@ -43,6 +58,7 @@ public:
                                                        : default_chain_size),
           repertoire_(context, offers),
           coverage_(repertoire_),
+          triggers_(repertoire_),
           random_(seed) {
         for (const Offer& offer : offers) {
             weights_.push_back(offer.weight);
@@ -77,14 +93,16 @@ public:
         if (revisit && ++leads_.back().visits == visits_per_lead) {
             leads_.pop_back();
         }
-        coverage_.tried(chain_);
+        triggers_.note(chain_, repertoire_.relations(chain_));
         return repertoire_.task_of(chain_, random_);
     }
 
     void learn(const Judgement& judgement) override {
-        coverage_.ran(chain_, judgement.figures.value("overlaps", Json::object()));
-        // To the first task everything is new.
-        if (is_news(judgement) && rounds_ > 0 && !chain_.empty()) {
+        const std::vector<Relation> relations = that_came_about(
+            repertoire_.relations(chain_), judgement.figures.value("overlaps", Json::object()));
+        coverage_.add(chain_, relations);
+        triggers_.note(chain_, relations);
+        if (is_news(judgement) && rounds_ >= rounds_without_leads && !chain_.empty()) {
             leads_.push_back({chain_});
             if (leads_.size() > most_leads) {
                 leads_.pop_front();
@@ -109,8 +127,8 @@ private:
         for (std::size_t drawn = 0; drawn < links_drawn_per_task; drawn += size_) {
             const std::size_t kept = model.empty() ? 0 : std::max<std::size_t>(size_ - 1, 1);
             Chain chain = repertoire_.completed(model, kept, size_, random_);
-            if (const double novelty = coverage_.novelty(chain); novelty > most) {
-                most = novelty;
+            if (const double promise = triggers_.promise(chain); promise > most) {
+                most = promise;
                 best = std::move(chain);
             }
         }
@@ -142,6 +160,7 @@ private:
         coverage["summary"] = fmt::format("{} and {} of faults; {} seen", share("pairs"), share("triples"),
                                           counted(std::ssize(states_), "state"));
         if (last) {
+            coverage["triple_rows"] = coverage_.triple_rows();
             events_.note("covered " + coverage["summary"].get<std::string>());
             events_.emit("figures", {{"figures", {{"coverage", coverage}}}});
         }
@@ -152,6 +171,7 @@ private:
     std::size_t size_;
     Repertoire repertoire_;
     Coverage coverage_;
+    Triggers triggers_;
     Random random_;
     std::vector<double> weights_;
     std::vector<std::optional<Task>> whole_;  // by offer

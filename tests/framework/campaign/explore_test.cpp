@@ -53,12 +53,12 @@ TEST(Exploring, ReturnsToAPlanThatLedToANewState) {
         rig.judge = [&](const Timeline&) {
             // A slow machine must not make news of its own.
             Judgement judgement{.figures = round == 0 ? Json{{"converge_ms", 60'000}} : Json::object()};
-            judgement.figures.update(++round == 4 ? news : Json::object());
+            judgement.figures.update(++round == 12 ? news : Json::object());
             return judgement;
         };
-        rig.run(toy_offers, {"seed=1", "rounds=5"});
+        rig.run(toy_offers, {"seed=1", "rounds=13"});
         const std::vector<RecordedTask> tasks = read_journal(rig.journal());
-        EXPECT_EQ(outline_of(tasks.at(4).task.actions, 2), outline_of(tasks.at(3).task.actions, 2));
+        EXPECT_EQ(outline_of(tasks.at(12).task.actions, 2), outline_of(tasks.at(11).task.actions, 2));
     }
 }
 
@@ -76,6 +76,18 @@ TEST(Exploring, CountsAsCoveredOnlyWhatCameAbout) {
     EXPECT_EQ(after_leader["during the election"], Json({nullptr, 0}));
     EXPECT_EQ(after_leader["just after the election"], Json({0, 0}));
     EXPECT_GT(after_leader["just after it heals"][0], 0);
+}
+
+TEST(Exploring, ListsEachTripleThatItCounts) {
+    const Json coverage = Rig().run(toy_offers, {"seed=1", "rounds=4"})["coverage"];
+    std::ptrdiff_t listed = 0;
+    for (const Json& row : coverage["triple_rows"]) {
+        EXPECT_THAT(row["first"].get<std::string>(),
+                    ::testing::ContainsRegex("^Toy.*, and (during|after) it Toy"));
+        listed += std::ranges::count_if(row["tasks"].get<std::vector<int>>(), std::identity());
+    }
+    EXPECT_GT(listed, 0);
+    EXPECT_EQ(coverage["triples"]["covered"], listed);
 }
 
 TEST(Exploring, AimsNoFaultAtAProcessThatItHoldsDead) {

@@ -40,7 +40,14 @@ interface Result {
 interface Coverage {
     summary: string;
     columns: string[];
-    rows: {first: string; when: string; tasks: (number | null)[]}[];
+    rows: CoverageRow[];
+    triple_rows?: CoverageRow[];
+}
+
+interface CoverageRow {
+    first: string;
+    when: string;
+    tasks: (number | null)[];
 }
 
 interface Row {

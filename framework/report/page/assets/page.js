@@ -145,17 +145,20 @@ function drawTasks(detailed, width) {
 }
 
 /** @param {Coverage} coverage */
-function drawCoverage({summary, columns, rows}) {
+function drawCoverage({summary, columns, rows, triple_rows: triples}) {
     const cell = (/** @type {number | null} */ tasks) =>
         tasks === 0 ? html("span", {class: "gap", title: "not covered"}, "○") : tasks !== null && amount(tasks);
-    const first = (/** @type {Coverage["rows"][0]} */ row) =>
-        html("div", {class: "story"}, row.first, html("small", {}, row.when));
+    const line = (/** @type {CoverageRow} */ row) =>
+        [html("div", {class: "story"}, row.first, html("small", {}, row.when)), ...row.tasks.map(cell)];
     return [
         html("h2", {}, "Coverage"),
         html("p", {}, summary),
         folded("Each pair of faults",
             html("small", {}, "Tasks in which the column's fault followed the row's. ○: not covered. Blank: does not apply."),
-            table(["First fault", ...columns], rows.map(row => [first(row), ...row.tasks.map(cell)]))),
+            table(["First fault", ...columns], rows.map(line))),
+        triples !== undefined && triples.length > 0 && folded("Triples of faults",
+            html("small", {}, "Tasks in which the column's fault followed the row's two. Rows with none are left out."),
+            table(["First two faults", ...columns], triples.map(line))),
     ];
 }
 
