@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Shows that no install step is hidden. In a minimal Debian 12 tree, a clone of the last commit runs the demo and the
+# tests, and is installed. In a second tree an ordinary user has only the packages. It needs root and 5 GB.
+#   MIRROR   Debian's archive      WORK   keeps the trees there, and goes on with those that it finds
+set -euo pipefail
+
+work=${WORK:-$(mktemp -d)}
+
+# inside TREE SCRIPT. The root is pivoted, since the kernel denies user namespaces to a process in a chroot.
+inside() {
+    local began=$SECONDS
+    # shellcheck disable=SC2016
+    if ! unshare --mount --pid --fork --kill-child sh -ec '
+        mount --bind "$1" "$1"; cd "$1"
+        mount -t proc proc proc; mount --rbind /dev dev; mount --rbind /sys sys
+        pivot_root . mnt; umount -l /mnt
+        exec env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin bash -ec "$2"' \
+        sh "$work/$1" "$2" </dev/null >>"$work/$1.log" 2>&1; then
+        echo "failed: $2; see $work/$1.log"
+        exit 1
+    fi
+    printf '%5d s  %s\n' $((SECONDS - began)) "$2"
+}
+
+mkdir -p "$work"
+if [[ ! -d $work/packages ]]; then
+    debootstrap --variant=minbase bookworm "$work/source" ${MIRROR:+"$MIRROR"} >"$work/debootstrap.log"
+    cp /etc/hosts "$work/source/etc"
+    cp -a "$work/source" "$work/packages"
+fi
+[[ -d $work/source/failover ]] || git clone -q "file://$PWD" "$work/source/failover"
+
+stranger='useradd -m stranger; su - stranger -c "failover init --system etcd && failover run Failover.xml -D rounds=1"'
+inside source 'cd /failover; ./dev demo'
+inside source 'cd /failover; ./dev test'
+inside source 'cd /failover; ./dev package; cmake --install build'
+inside source "mount -t tmpfs none /failover; $stranger"
+
+cp "$work"/source/failover/build/package/*.deb "$work/packages/root"
+# Debian would start its own etcd, on this machine's network.
+printf '#!/bin/sh\nexit 101\n' | install -m 755 /dev/stdin "$work/packages/usr/sbin/policy-rc.d"
+inside packages 'apt-get update; apt-get -y install /root/*.deb etcd-server'
+inside packages "$stranger"
+
+[[ -n ${WORK:-} ]] || rm -r --one-file-system "$work"
