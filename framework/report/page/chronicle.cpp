@@ -41,11 +41,6 @@ void drop_oldest(std::deque<Json>& items, std::size_t limit) {
     }
 }
 
-const Json& last_of(const std::deque<Json>& items) {
-    static const Json none;
-    return items.empty() ? none : items.back();
-}
-
 }  // namespace
 
 Chronicle::Chronicle(Limits limits) : limits_(limits) {}
@@ -173,16 +168,37 @@ void Chronicle::finish_task(const Json& event) {
             row.update(fields_of(finding, {"kind", "message"}));
         }
     }
-    rows_.push_back(std::move(row));
-    drop_oldest(rows_, limits_.rows);
+    rows_.add(std::move(row), limits_.rows);
+}
+
+void Chronicle::Rows::add(Json row, std::size_t limit) {
+    last = std::move(row);
+    latest.push_back(to_text(last));
+    latest.back().shrink_to_fit();
+    for (; latest.size() > limit; latest.pop_front()) {
+        if (Json::parse(latest.front()).contains("kept")) {
+            kept_before.push_back(std::move(latest.front()));
+        }
+    }
+}
+
+void to_json(Json& json, const Chronicle::Rows& rows) {
+    json = Json::array();
+    const auto add = [&](const std::string& row) { json.push_back(Json::parse(row)); };
+    std::ranges::for_each(rows.kept_before, add);
+    std::ranges::for_each(rows.latest, add);
+}
+
+void from_json(const Json& json, Chronicle::Rows& rows) {
+    rows = {};
+    for (const Json& row : json) {
+        rows.add(row, json.size());
+    }
 }
 
 const Json& Chronicle::episode() const {
-    return last_of(episodes_);
-}
-
-const Json& Chronicle::last_row() const {
-    return last_of(rows_);
+    static const Json none;
+    return episodes_.empty() ? none : episodes_.back();
 }
 
 Json Chronicle::data() const {

@@ -26,13 +26,24 @@ public:
     const Json& run() const { return run_; }
     std::int64_t latest() const { return latest_; }
     const Json& episode() const;
-    const Json& last_row() const;
+    const Json& last_row() const { return rows_.last; }
 
     // Its whole state but the limits, for a checkpoint.
     NLOHMANN_DEFINE_TYPE_INTRUSIVE(Chronicle, run_, tasks_, latest_, episodes_, rows_, notes_, coverage_,
                                    kept_by_verdict_)
 
 private:
+    // Held as text, which takes a fifth of the memory.
+    struct Rows {
+        std::vector<std::string> kept_before;  // kept, and older than all of `latest`
+        std::deque<std::string> latest;
+        Json last;
+
+        void add(Json row, std::size_t limit);
+    };
+    friend void to_json(Json& json, const Rows& rows);
+    friend void from_json(const Json& json, Rows& rows);
+
     void begin_episode(Json episode, std::int64_t time);
     void add_members(const Json& event);
     void add_fault(const Json& event);
@@ -47,7 +58,7 @@ private:
     std::int64_t latest_ = 0;  // the time of the last event
     // The last is under way. An episode lasts until the next task is planned; the first has no task.
     std::deque<Json> episodes_;
-    std::deque<Json> rows_;
+    Rows rows_;
     std::deque<Json> notes_;
     Json coverage_;  // the latest such event, or null
     std::map<std::string, int> kept_by_verdict_;
