@@ -10,6 +10,11 @@ namespace {
 constexpr int most_tries = 6;
 constexpr int tries_to_reproduce = 10;
 constexpr int runs_to_gauge = 2;
+constexpr int failures_that_make_certain = 5;
+constexpr int proofs_after_a_fluke = 3;
+// Few failures need many actions, so this many refusals in a row are a sign of a fluke.
+constexpr int refusals_that_raise_doubt = 8;
+constexpr std::size_t usual_actions = 4;
 constexpr Duration shortest_halved = 200ms;
 
 // Enough that a candidate which fails as often as `answer` does is given up wrongly once in ten times.
@@ -28,15 +33,7 @@ public:
         if (!reproduce(history)) {
             return out_of_time_ ? Ending::out_of_time : Ending::not_reproduced;
         }
-        // If the failure proves less certain than it seemed, some of what was kept was kept by chance.
-        for (int assumed = 0; assumed < tries_ && has_time();) {
-            assumed = tries_;
-            drop_tasks();
-            drop_actions();
-            if (count_actions(best_.schedule) > 1) {
-                gauge();
-            }
-        }
+        drop_all();
         narrow_targets();
         const Schedule loose = best_.schedule;
         attempt(tied_together(loose), "with each action timed from the one before");
@@ -73,8 +70,9 @@ private:
 
     void adopt(const Answer& answer) {
         if (count_actions(answer.schedule) < count_actions(best_.schedule)) {
-            larger_ = best_.schedule;
+            trail_.push_back(best_);
         }
+        refusals_ = 0;
         best_ = answer;
         trials_.keep(best_);
     }
@@ -91,11 +89,20 @@ private:
         while (answer.failures == 0 && answer.runs < tries && has_time()) {
             sample(answer, tries - answer.runs, purpose);
         }
+        const bool accepted = proofs_ == 1 ? answer.failures > 0 : fails_in_a_row(answer, proofs_, purpose);
         known->second = answer.runs - answer.failures;
-        if (answer.failures > 0) {
+        ++refusals_;
+        if (accepted) {
             adopt(answer);
         }
-        return answer.failures > 0;
+        return accepted;
+    }
+
+    bool fails_in_a_row(Answer& answer, int times, const std::string& purpose) {
+        while (answer.failures == answer.runs && answer.runs < times && has_time()) {
+            sample(answer, times - answer.runs, purpose);
+        }
+        return answer.failures == answer.runs && answer.runs >= times;
     }
 
     bool attempt(const Schedule& candidate, const std::string& purpose) {
@@ -119,6 +126,7 @@ private:
                 attempt(history, "with the tasks before it, again", std::max(tries_, 3));
         if (found) {
             gauge();
+            tries_ = std::max(tries_, tries_for(best_));
         }
         return found;
     }
@@ -128,15 +136,68 @@ private:
             sample(best_, wanted - best_.runs, "again, to see how certain it is");
             trials_.keep(best_);
         }
-        tries_ = std::max(tries_, tries_for(best_));
+    }
+
+    // A candidate that had lost a cause may still have failed by a fluke. So if the best answer is uncertain
+    // and the first was not, this goes back to the last that was certain, and asks more of candidates from
+    // then on.
+    bool retreat() {
+        const auto is_certain = [this](Answer& answer) {
+            return fails_in_a_row(answer, failures_that_make_certain,
+                                  "again, to find where it became uncertain");
+        };
+        if (proofs_ > 1 || tries_ > 1 || trail_.empty() || best_.failures == best_.runs ||
+            !is_certain(trail_.front())) {
+            return false;
+        }
+        while (!is_certain(trail_.back())) {
+            trail_.pop_back();
+        }
+        adopt(trail_.back());
+        trail_.pop_back();
+        proofs_ = proofs_after_a_fluke;
+        return true;
+    }
+
+    void drop_all() {
+        for (bool again = true; again && has_time();) {
+            const int assumed = tries_;
+            in_doubt_ = false;
+            drop_tasks();
+            drop_actions();
+            if (count_actions(best_.schedule) == 1) {
+                break;
+            }
+            if (!in_doubt_) {
+                gauge();
+            }
+            again = retreat();
+            // If the failure proves less certain than it seemed, some of what was kept was kept by chance.
+            if (!again) {
+                tries_ = std::max(tries_, tries_for(best_));
+                proofs_ = 1;
+                again = tries_ > assumed;
+            }
+        }
+        in_doubt_ = false;
+        proofs_ = 1;
+    }
+
+    bool raises_doubt() {
+        if (!in_doubt_ && tries_ == 1 && refusals_ == refusals_that_raise_doubt &&
+            count_actions(best_.schedule) > usual_actions) {
+            gauge();
+            in_doubt_ = best_.failures < best_.runs;
+        }
+        return in_doubt_;
     }
 
     // Cuts out halves, then quarters and so on, until no single item can go. `spare` items must stay.
     void whittle(const std::function<std::size_t()>& size, std::size_t spare, const std::string& noun,
                  const Cut& cut) {
-        for (std::size_t chunk = (size() + 1) / 2; size() > spare && has_time();) {
+        for (std::size_t chunk = (size() + 1) / 2; size() > spare && has_time() && !in_doubt_;) {
             bool shrank = false;
-            for (std::size_t first = 0; first < size();) {
+            for (std::size_t first = 0; first < size() && !raises_doubt();) {
                 const std::size_t count = std::min(chunk, size() - first);
                 const std::string purpose =
                     fmt::format("without {} of {}", count, counted(static_cast<std::int64_t>(size()), noun));
@@ -218,7 +279,7 @@ private:
         for (const Schedule& schedule :
              {best_.schedule, stretched(best_.schedule, count_actions(best_.schedule) - 1), unhurried,
               stretched(unhurried, count_actions(unhurried) - 1), stretched(unhurried, 0),
-              stretched(unhurried, 0, 8), loose, larger_}) {
+              stretched(unhurried, 0, 8), loose, trail_.empty() ? Schedule() : trail_.back().schedule}) {
             const bool known = std::ranges::find(all, tasks_of(schedule), tasks_of) != all.end();
             if (!known && !schedule.empty() && count_actions(schedule) <= count_actions(loose) + 1) {
                 all.push_back(schedule);
@@ -267,8 +328,12 @@ private:
     Trials& trials_;
     Limits limits_;
     int tries_;
+    int proofs_ = 1;         // failures in a row that a candidate needs
+    int refusals_ = 0;       // of candidates, since the last was accepted
+    bool in_doubt_ = false;  // the best answer has just proved uncertain
     Answer best_;
-    Schedule larger_;                                        // the last answer that had more actions
+    std::vector<Answer> trail_;  // the answers that had more actions, oldest first
+
     std::vector<std::pair<std::vector<Task>, int>> passes_;  // of each candidate so far
     Duration spent_{};
     Duration trial_length_{};

@@ -129,6 +129,20 @@ TEST(ShrinkSearch, RepeatsCandidatesOfAnUncertainFailureAndTellsItsTrueRate) {
     EXPECT_NEAR(failures, 200, 30);
 }
 
+TEST(ShrinkSearch, GoesBackAfterAFlukeLostACause) {
+    int right = 0;
+    for (int seed = 0; seed < 40; ++seed) {
+        Model model(
+            [](const std::vector<Step>& steps) {
+                return needing({"b", "c"})(steps) * (find_step(steps, "a") != nullptr ? 1 : 0.25);
+            },
+            seed);
+        search({padded({{2, "a"}, {9, "b"}, {16, "c"}})}, model, {});
+        right += model.types() == Strings{"a", "b", "c"} && model.best.failures == 10 ? 1 : 0;
+    }
+    EXPECT_GE(right, 37);
+}
+
 TEST(ShrinkSearch, NarrowsTargetsAndShortensWithAMargin) {
     Step cause = step_of("a", 7s);
     cause.plan.target = "all";
