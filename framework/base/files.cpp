@@ -91,7 +91,10 @@ void replace_file(const fs::path& path, std::string_view content, mode_t mode) {
 }
 
 fs::path own_executable() {
-    return fs::read_symlink("/proc/self/exe");
+    // The kernel adds this once the file has been replaced, as by an upgrade during a campaign.
+    constexpr std::string_view replaced = " (deleted)";
+    const std::string path = fs::read_symlink("/proc/self/exe");
+    return path.ends_with(replaced) ? path.substr(0, path.size() - replaced.size()) : path;
 }
 
 TempDir::TempDir() {

@@ -128,6 +128,17 @@ TEST(Runs, AKillDuringAPauseReplaysThoughNobodyLeadsThen) {
     EXPECT_EQ(replay.status, 1) << replay;
 }
 
+TEST(Runs, GoOnWhenTheProgramHasBeenReplaced) {
+    const Workspace workspace;
+    const std::string upgrade = R"(cp "$0" "$1" .; exec 3<failover; cp "$0" new; mv new failover
+        exec /dev/fd/3 run "$2" -D rounds=1 --out run)";
+    const ProgramRun run = run_program(
+        {.argv = {"bash", "-ec", upgrade, built_program("failover"), built_program("machine-failover"),
+                  workspace.configure(single_redis_lab() + pause_then_kill)},
+         .directory = workspace.path()});
+    EXPECT_EQ(run.status, 0) << run;
+}
+
 TEST(Runs, ProcessFaultsDrawnTogetherDoNotSpoilEachOther) {
     const FinishedRun run =
         Workspace().run_config(single_redis_lab() + R"(<property name="action.duration" value="100ms"/><task>
