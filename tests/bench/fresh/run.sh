@@ -11,10 +11,10 @@ inside() {
     local began=$SECONDS
     # shellcheck disable=SC2016
     if ! unshare --mount --pid --fork --kill-child sh -ec '
-        mount --bind "$1" "$1"; cd "$1"
+        mount --rbind "$1" "$1"; cd "$1"
         mount -t proc proc proc; mount --rbind /dev dev; mount --rbind /sys sys
         pivot_root . mnt; umount -l /mnt
-        exec env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin bash -ec "$2"' \
+        exec env -i FAILOVER_WERROR=ON HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin bash -ec "$2"' \
         sh "$work/$1" "$2" </dev/null >>"$work/$1.log" 2>&1; then
         echo "failed: $2; see $work/$1.log"
         exit 1

@@ -68,7 +68,8 @@ TEST(RunInABrowser, ShowsTheOneFailureAmongTenThousandTasksAndItsMarkupAsText) {
         story.task(number == 1234 ? "fail" : "pass", "</script><img src=x>");
     }
     story.tell("coverage", Json::parse(R"({"summary":"1 of 2 pairs covered","columns":["Kill","Pause","Cut"],
-        "rows":[{"first":"Cut","when":"during the election","tasks":[2,0,null]}]})"));
+        "rows":[{"first":"Cut","when":"during the election","tasks":[2,0,null]}],
+        "triple_rows":[{"first":"Cut, and after it Kill","when":"after the second","tasks":[7,0,0]}]})"));
     story.finish();
     const TempDir dir;
     story.save(dir.path());
@@ -83,6 +84,7 @@ TEST(RunInABrowser, ShowsTheOneFailureAmongTenThousandTasksAndItsMarkupAsText) {
     EXPECT_THAT(page, Not(HasSubstr("<img")));
     EXPECT_THAT(page, HasSubstr("page 1 of 400"));
     EXPECT_THAT(page, HasSubstr("<td>2</td><td><span class=\"gap\""));
+    EXPECT_THAT(page, HasSubstr("after the second</small></div></td><td>7</td>"));
     EXPECT_LT(page.size(), 100'000U);
 }
 
