@@ -41,14 +41,6 @@ SqlAnswer answer_in(const PGresult* result) {
     return answer;
 }
 
-// When someone cancels the wait for a standby, the commit is reported as a success with only this warning.
-// It has no SQLSTATE of its own, and its text may be translated.
-void note_cancelled_wait(void* cancelled, const PGresult* notice) {
-    if (text_of(PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION)) == "SyncRepWaitForLSN") {
-        *static_cast<bool*>(cancelled) = true;
-    }
-}
-
 // Keys hold no comma.
 const std::string among_keys = " where key = any(string_to_array($1, ','))";
 
@@ -114,8 +106,6 @@ std::string PostgresConnection::connect(Instant deadline) {
 std::optional<SqlAnswer> PostgresConnection::collect(Instant deadline) {
     PGconn* const connection = connection_.get();
     SqlAnswer answer{Outcome::ok};
-    wait_cancelled_ = false;
-    PQsetNoticeReceiver(connection, note_cancelled_wait, &wait_cancelled_);
     while (true) {
         const bool sending = PQflush(connection) == 1;
         if (PQconsumeInput(connection) == 0) {
@@ -126,8 +116,7 @@ std::optional<SqlAnswer> PostgresConnection::collect(Instant deadline) {
         while (PQisBusy(connection) == 0) {
             const std::unique_ptr<PGresult, void (*)(PGresult*)> result(PQgetResult(connection), PQclear);
             if (!result) {
-                return wait_cancelled_ ? SqlAnswer{Outcome::info, "the wait for a standby was cancelled"}
-                                       : answer;
+                return answer;
             }
             answer = answer.ok() ? answer_in(result.get()) : answer;
         }

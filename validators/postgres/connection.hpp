@@ -51,7 +51,6 @@ private:
     std::string node_;
     std::map<std::string, std::string> login_;
     std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
-    bool wait_cancelled_ = false;  // libpq's notice receiver sets it, during collect()
 };
 
 // One for each node of the service `postgres`, or only for `node` if that is not empty.

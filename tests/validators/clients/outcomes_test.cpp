@@ -43,7 +43,8 @@ TEST_F(Clients, DeletingNothingFailsInZooKeeper) {
     expect_only_the_first_delete_to_succeed(*client);
 }
 
-TEST_F(Clients, ACommitWhoseWaitForAStandbyIsCancelledIsUnknown) {
+// It comes with only a warning, so an application believes it, and its loss must count.
+TEST_F(Clients, ACommitWhoseWaitForAStandbyIsCancelledIsAcknowledged) {
     const Context& context = context_for(start_server(R"(
         PATH=/usr/lib/postgresql/15/bin:$PATH
         initdb -D data -U postgres --auth trust --locale C --wal-segsize 1 --no-sync
@@ -59,9 +60,7 @@ TEST_F(Clients, ACommitWhoseWaitForAStandbyIsCancelledIsUnknown) {
         return administrator.run(sql, {}, Clock::now() + 30s).value() == "t";
     };
     EXPECT_TRUE(wait_for(cancel, 30s));
-    const Reply reply = write.get();
-    EXPECT_EQ(reply.outcome, Outcome::info);
-    EXPECT_THAT(reply.error, HasSubstr("cancelled"));
+    EXPECT_EQ(write.get().outcome, Outcome::ok);
     EXPECT_EQ(client->read("key").value, "value");
     quit_server();
 }
