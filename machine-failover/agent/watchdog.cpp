@@ -1,5 +1,6 @@
 #include <failover/agent/audit.hpp>
 #include <failover/agent/leases.hpp>
+#include <failover/agent/waker.hpp>
 #include <failover/agent/watchdog.hpp>
 #include <failover/host/detached.hpp>
 
@@ -34,11 +35,20 @@ std::shared_ptr<const Host> reloaded(const std::shared_ptr<const Host>& host) {
     }
 }
 
+bool contains_overdue(const std::vector<LedgerEntry>& entries) {
+    return std::ranges::any_of(entries, [](const LedgerEntry& entry) { return entry.lease_left == 0ms; });
+}
+
 void watch_leases(std::shared_ptr<const Host> host, std::optional<NamedLock>& duty) {
     LeaseSweeper sweeper("watchdog");
+    Waker waker(host);
     while (duty && fs::exists(host->state_dir())) {
         try {
+            if (waker.armed() && !contains_overdue(host->ledger().in_force())) {
+                waker.disarm();
+            }
             if (const Strings ids = sweeper.due(*host); !ids.empty()) {
+                waker.arm();
                 host = reloaded(host);
                 sweeper.sweep(host, ids);
             }
