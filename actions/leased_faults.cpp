@@ -1,11 +1,20 @@
 #include <fmt/core.h>
 
 #include <failover/actions/leased_faults.hpp>
-#include <failover/agent_client/client.hpp>
+#include <failover/agent_client/nonsense.hpp>
 #include <failover/base/parallel.hpp>
 #include <failover/core/cluster.hpp>
 
 namespace failover {
+namespace {
+
+void keep_if_nonsense(const AgentUnreachable& error, std::string& kept) {
+    if (dynamic_cast<const AgentNonsense*>(&error) != nullptr) {
+        kept = error.what();
+    }
+}
+
+}  // namespace
 
 LeasedFaults::LeasedFaults(const ActionCall& call, std::string_view type, const Requests& requests)
     : call_(call), type_(fault_type(type)), term_(call.context.settings.duration("action.lease")) {
@@ -57,11 +66,14 @@ void LeasedFaults::renew() {
         try {
             call_.context.cluster->agent(lease.node)->renew(call_.id, term_, {term_ / 2});
             lease.expires = asked + term_;
-        } catch (const AgentUnreachable&) {
+        } catch (const AgentUnreachable& error) {
+            keep_if_nonsense(error, lease.nonsense);
             // The fault stays while its lease does, and the agent may be back by the next renewal.
             if (Clock::now() >= lease.expires) {
                 throw;
             }
+            call_.context.events.note(
+                fmt::format("{} on {} was not renewed: {}", type_.name, lease.node, error.what()));
         }
         return Proof{.proven = true};
     });
@@ -79,15 +91,21 @@ void LeasedFaults::prepare_restarts(const std::string& node) const {
     }
 }
 
-Proof LeasedFaults::heal_one(const Lease& lease) const {
+Proof LeasedFaults::heal_one(Lease& lease) const {
     const AgentClient& agent = *call_.context.cluster->agent(lease.node);
     const Instant deadline = Clock::now() + call_.timeout;
     while (true) {
         try {
-            return agent.heal(call_.id, {call_.timeout});
-        } catch (const AgentUnreachable&) {
+            Proof healed = agent.heal(call_.id, {call_.timeout});
+            if (!lease.nonsense.empty()) {
+                healed.evidence["lapsed"] = lease.nonsense;
+            }
+            return healed;
+        } catch (const AgentUnreachable& error) {
+            keep_if_nonsense(error, lease.nonsense);
             if (Clock::now() >= deadline) {
-                throw;
+                throw AgentUnreachable(fmt::format("{}; the fault's lease of {} ends it on the node",
+                                                   error.what(), format_duration(term_)));
             }
             sleep_for(200ms);
         }
@@ -114,9 +132,8 @@ Proof LeasedFaults::heal() {
             unprepared = error.what();
         }
     }
-    Proof healed = on_each([this](const Lease& lease) {
-        return lease.sent ? heal_one(lease) : Proof{true, {{"applied", false}}};
-    });
+    Proof healed = on_each(
+        [this](Lease& lease) { return lease.sent ? heal_one(lease) : Proof{true, {{"applied", false}}}; });
     if (healed.proven && !unprepared.empty()) {
         healed.proven = false;
         healed.evidence["reason"] = unprepared;

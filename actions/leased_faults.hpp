@@ -25,10 +25,11 @@ private:
         FaultParameters parameters;
         bool sent = false;  // and not refused, so it may be in force
         Instant expires;
+        std::string nonsense;  // the agent once answered so, which puts its other answers in doubt
     };
 
     Proof on_each(const std::function<Proof(Lease&)>& step);
-    Proof heal_one(const Lease& lease) const;
+    Proof heal_one(Lease& lease) const;
     void prepare_restarts(const std::string& node) const;
 
     const ActionCall& call_;

@@ -1,10 +1,12 @@
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <condition_variable>
 #include <mutex>
 
 #include <fmt/core.h>
 
+#include <failover/base/epoch.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/text.hpp>
 #include <failover/base/time.hpp>
@@ -16,6 +18,12 @@ constexpr std::array<std::pair<std::string_view, Duration>, 5> duration_units{
     {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}}};
 // Keeps every deadline far inside the range of the clock's 64-bit nanoseconds.
 constexpr Duration longest_duration = 3650 * 24h;
+
+// The wall clock's time at the steady clock's zero.
+std::atomic<std::int64_t>& steady_epoch() {
+    static std::atomic<std::int64_t> epoch = epoch_ms() - since({}).count();
+    return epoch;
+}
 
 }  // namespace
 
@@ -54,8 +62,11 @@ std::int64_t epoch_ms() {
 }
 
 std::int64_t epoch_ms(Instant instant) {
-    static const Instant epoch = Clock::now() - Duration(epoch_ms());
-    return between(epoch, instant).count();
+    return steady_epoch() + between({}, instant).count();
+}
+
+void adopt_epoch(std::int64_t epoch) {
+    steady_epoch() = epoch;
 }
 
 Duration between(Instant from, Instant to) {

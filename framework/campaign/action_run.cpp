@@ -169,13 +169,24 @@ private:
         }
     }
 
+    // The end of the hours cancels only what has a heal command. Half a promotion would be judged as the
+    // cluster's failure, and an agent finishes what it has begun in any case.
+    Proof inject() {
+        const bool undoable = find_setting(type_.params, "heal") != nullptr;
+        std::stop_source cancel;
+        const auto request = [&] { cancel.request_stop(); };
+        const std::stop_callback on_abort(stage_.stops.abort, request);
+        const std::stop_callback on_closing(undoable ? stage_.hours_over : std::stop_token(), request);
+        return action_->inject(cancel.get_token());
+    }
+
     void perform() {
         const std::string description = action_->doing(describe(result_.placement));
         result_.period = {plan_.id, plan_.type, description, result_.placement.nodes, Clock::now()};
         announce("fault_began", {{"service", plan_.service}, {"roles", result_.placement.roles}});
         tell_tools();
 
-        result_.applied = attempt([&] { return action_->inject(stage_.stops.abort); });
+        result_.applied = attempt([&] { return inject(); });
         announce("fault_applied",
                  {{"proven", result_.applied.proven}, {"evidence", result_.applied.evidence}});
         if (result_.applied.proven) {

@@ -154,12 +154,13 @@ bool Campaign::await_next_round(HealthGate& health) {
     if (abort_.stop_requested()) {
         return false;
     }
-    const Health state = health.await(context_.settings.duration("recovery.timeout"), abort_.get_token());
+    const Checkup state = health.await(context_.settings.duration("recovery.timeout"), abort_.get_token());
     if (!state.healthy() && !abort_.stop_requested()) {
-        report({Verdict::fail,
-                "never-recovered",
-                "the cluster is unhealthy between tasks, and did not recover",
-                {{"lines", split(state.problem, '\n')}}});
+        report(state.blind ? state.blindness()
+                           : Finding{Verdict::fail,
+                                     "never-recovered",
+                                     "the cluster is unhealthy between tasks, and did not recover",
+                                     {{"lines", split(state.problem, '\n')}}});
     }
     return state.healthy() && await_hours(health);
 }
@@ -183,13 +184,16 @@ void Campaign::keep_watch(Instant began, const std::stop_token& done) {
 // When the hours end, the task winds up as it would at the campaign's end.
 Judgement Campaign::run_within_hours(Stage stage, const Task& task) {
     std::stop_source task_over;
+    std::stop_source hours_over;
     const std::stop_callback with_campaign(stage.stops.wind_up, [&] { task_over.request_stop(); });
     stage.stops.wind_up = task_over.get_token();
+    stage.hours_over = hours_over.get_token();
     const auto look = [&] {
         if (!faults_allowed()) {
             task_over.request_stop();
+            hours_over.request_stop();
         }
-        return !task_over.stop_requested();
+        return !hours_over.stop_requested();
     };
     std::jthread watch;
     if (hours_ && look()) {
@@ -253,6 +257,10 @@ void Campaign::run() {
     {
         const std::jthread watch([this](const std::stop_token& done) { keep_watch(Clock::now(), done); });
         run_rounds({context_, journal, observer, health, tools_, {wind_up_.get_token(), abort_.get_token()}});
+    }
+    // No task followed to take it.
+    if (const std::optional<Finding> trouble = health.take_agent_trouble()) {
+        report(*trouble);
     }
     for (const auto& tool : tools_) {
         const Judgement judgement = tool->finish(abort_.get_token());

@@ -31,7 +31,7 @@ Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResul
         stage.context.settings.duration(all_healed ? "recovery.timeout" : "action.lease");
     const std::stop_token& stop = stage.stops.abort;
     const Instant healed = Clock::now();
-    Health health = stage.health.await(timeout, stop);
+    Checkup health = stage.health.await(timeout, stop);
     const Instant converged = Clock::now();
     if (health.healthy() || health.damaged) {
         stage.context.events.emit(
@@ -41,6 +41,9 @@ Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResul
     }
     if (stop.stop_requested() || (!all_healed && !health.healthy())) {
         return {};
+    }
+    if (health.blind) {
+        return {{health.blindness()}};
     }
     if (health.damaged) {
         timeline.recovered = converged;
@@ -127,6 +130,9 @@ Judgement run_round(const Stage& stage, const Task& task, DataValidator& validat
     validator.stop();
 
     judgement.add(judge_actions(stage, result));
+    if (std::optional<Finding> trouble = stage.health.take_agent_trouble()) {
+        judgement.findings.push_back(std::move(*trouble));
+    }
     const Judgement data = validator.verdict(result.timeline, stage.stops.abort);
     // What the final read found says more than the cluster's own account of its damage.
     judgement.add(result.timeline.recovered ? data : recovery);

@@ -21,6 +21,7 @@ struct Stage {
     HealthGate& health;
     const std::vector<std::unique_ptr<ExternalTool>>& tools;
     Stops stops;
+    std::stop_token hours_over;  // no fault may be in force any more; it implies wind_up
 };
 
 }  // namespace failover

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include <failover/agent_client/nonsense.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/parallel.hpp>
+#include <failover/core/unobservable.hpp>
 #include <failover/hosts/agent_cluster.hpp>
 
 namespace failover {
@@ -67,27 +69,59 @@ std::string AgentCluster::describe_stop(const std::string& node, const ServiceSt
                : fmt::format("{} on {} is not running: {}", service.name, node, service.reason);
 }
 
-Strings AgentCluster::stopped_services() {
-    const auto ask_node = [this](const Agents::value_type& entry) {
-        const auto& [node, client] = entry;
-        Strings stopped;
+// Throws Unobservable.
+AgentStatus AgentCluster::survey(const std::string& node) {
+    const AgentClient& client = *agents_.at(node);
+    try {
+        const Json reply = client.call("GET", "/status", {}, {patience_});
         try {
-            for (const ServiceStatus& status : client->status().services) {
+            AgentStatus status = reply;
+            // A relay has no instance, being a new process each time.
+            const Incarnation now{status.boot_id, reply.value("instance", "")};
+            const std::scoped_lock lock(mutex_);
+            const Incarnation before = std::exchange(incarnations_[node], now);
+            if (before.boot == now.boot && before.agent != now.agent) {
+                throw Unobservable(fmt::format("the agent on {} restarted", node));
+            }
+            return status;
+        } catch (const Json::exception&) {
+            throw AgentNonsense(client.endpoint(), fmt::format("'{:.200}'", to_text(reply)));
+        }
+    } catch (const AgentError& error) {
+        throw Unobservable(fmt::format("lost the agent on {}: {}", node, error.what()));
+    }
+}
+
+Strings AgentCluster::stopped_services() {
+    struct Answer {
+        Strings stopped;
+        Strings troubles;
+    };
+    const auto ask_node = [this](const Agents::value_type& entry) {
+        const std::string& node = entry.first;
+        Answer answer;
+        try {
+            for (const ServiceStatus& status : survey(node).services) {
                 const Service* const service = find_named(topology().services, status.name);
                 if (!status.running && service != nullptr && contains(service->nodes, node)) {
-                    stopped.push_back(describe_stop(node, status));
+                    answer.stopped.push_back(describe_stop(node, status));
                 }
             }
-        } catch (const AgentError& error) {
-            stopped.push_back(fmt::format("the agent on {} does not answer: {}", node, error.what()));
+        } catch (const Unobservable& error) {
+            answer.troubles.emplace_back(error.what());
         }
-        return stopped;
+        return answer;
     };
-    Strings all;
-    for (const Strings& stopped : map_in_parallel(agents_, ask_node)) {
-        append(all, stopped);
+    Answer all;
+    for (const Answer& answer : map_in_parallel(agents_, ask_node)) {
+        append(all.stopped, answer.stopped);
+        append(all.troubles, answer.troubles);
     }
-    return all;
+    if (!all.troubles.empty()) {
+        append(all.troubles, all.stopped);
+        throw Unobservable(join(all.troubles, "\n"));
+    }
+    return all.stopped;
 }
 
 }  // namespace failover

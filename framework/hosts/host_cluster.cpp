@@ -47,10 +47,10 @@ Declarations HostCluster::settings() {
 }
 
 HostCluster::HostCluster(const Config& config, const Settings& settings)
-    : HostCluster(Inventory::read(config, settings)) {}
+    : HostCluster(Inventory::read(config, settings), settings.duration("action.timeout")) {}
 
-HostCluster::HostCluster(Inventory inventory)
-    : AgentCluster(inventory.topology),
+HostCluster::HostCluster(Inventory inventory, Duration patience)
+    : AgentCluster(inventory.topology, patience),
       inventory_(std::move(inventory)),
       claim_lease_(inventory_.maybe_salt ? 45s : 15s) {
     for (const auto& [node, endpoint] : inventory_.endpoints) {
@@ -68,7 +68,7 @@ HostCluster::~HostCluster() {
 void HostCluster::release_claims() {
     map_in_parallel(agents(), [this](const Agents::value_type& entry) {
         try {
-            entry.second->release({claim_lease_ / 3});
+            entry.second->release({std::min(claim_lease_ / 3, patience())});
         } catch (const AgentError& error) {
             log::warning("{} stays claimed for up to {}: {}", entry.first, format_duration(claim_lease_),
                          error.what());

@@ -22,7 +22,7 @@ public:
     void start(const std::stop_token& stop) override;
 
 private:
-    explicit HostCluster(Inventory inventory);
+    HostCluster(Inventory inventory, Duration patience);
 
     void check_agent(const std::string& node, const AgentStatus& status) const;
     void keep_claims(const std::stop_token& done);

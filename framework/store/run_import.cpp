@@ -124,8 +124,9 @@ void catch_up(Store& store) {
 
 void apply_retention(Store& store, const Settings& settings, const std::stop_token& stop) {
     const Duration retention = settings.duration("store.retention");
-    while (retention > 0ms && !store.forget_before(epoch_ms() - retention.count()) &&
-           sleep_for(100ms, stop)) {
+    // A clock that has jumped, either way, must not make the history look old.
+    const std::int64_t now = std::min(epoch_ms(), epoch_ms(Clock::now()));
+    while (retention > 0ms && !store.forget_before(now - retention.count()) && sleep_for(100ms, stop)) {
     }
 }
 

@@ -5,6 +5,7 @@
 #include <failover/base/error.hpp>
 #include <failover/base/interruption.hpp>
 #include <failover/base/log.hpp>
+#include <failover/base/random.hpp>
 #include <failover/gateway/commands.hpp>
 
 #include "commands.hpp"
@@ -43,7 +44,15 @@ int serve_command(const fs::path& config) {
         serve_gateway(*host, interruption.token());
         return 0;
     }
-    AgentServer server(*host, [&](const AgentRequest& request) { return handle_request(*host, request); });
+    // By this a controller can tell that the agent has restarted.
+    const std::string instance = random_token();
+    AgentServer server(*host, [&](const AgentRequest& request) {
+        AgentReply reply = handle_request(*host, request);
+        if (request.path == "/v1/status" && reply.status == 200) {
+            reply.body["instance"] = instance;
+        }
+        return reply;
+    });
     const NamedLock serving = become_the_agent(*host);
     for (const Family& family : host->families()) {
         if (family.prepare) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <failover/agent_client/connections.hpp>
+#include <failover/agent_client/nonsense.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/random.hpp>
 
@@ -13,6 +14,13 @@ std::string route_to(std::string_view collection, const std::string& name) {
             400, fmt::format("'{}' is not a name: use up to 63 letters, digits, '.', '_' or '-'", name));
     }
     return fmt::format("/{}/{}", collection, name);
+}
+
+// Throws a Json::exception unless the evidence has the shape that its readers count on.
+Proof checked_proof(const Json& reply) {
+    Proof proof = proof_from_json(reply);
+    std::ignore = proof.evidence.value("lapsed", "");
+    return proof;
 }
 
 }  // namespace
@@ -30,8 +38,9 @@ auto AgentClient::ask(std::string_view method, const std::string& route, const J
     const auto answer =
         connections_->exchange(std::string(method), route, body.is_null() ? "" : to_text(body), limit);
     const auto nonsense = [&] {
-        return AgentUnreachable(fmt::format("{} does not answer like an agent: status {}, '{:.200}'",
-                                            endpoint_.url, answer.status, printable(answer.body)));
+        std::string start = printable(answer.body.substr(0, 200));
+        std::ranges::replace(start, '\n', ' ');
+        return AgentNonsense(endpoint_, fmt::format("status {}, '{}'", answer.status, start));
     };
     try {
         const Json reply = parse_json(answer.body, "the answer");
@@ -86,7 +95,7 @@ ServiceStatus AgentClient::start_service(const std::string& name, const CallLimi
 Proof AgentClient::apply(const FaultRequest& request, const CallLimit& limit) const {
     const Instant began = Clock::now();
     const Json body{{"type", request.type}, {"lease_ms", request.lease.count()}, {"params", request.params}};
-    Proof proof = ask("PUT", route_to("faults", request.id), signed_body(body), limit, proof_from_json);
+    Proof proof = ask("PUT", route_to("faults", request.id), signed_body(body), limit, checked_proof);
     if (proof.evidence.contains("boot_id_before")) {
         return await_boot(std::move(proof), {limit.timeout - since(began), limit.stop});
     }
@@ -112,18 +121,18 @@ Proof AgentClient::await_boot(Proof pending, const CallLimit& limit) const {
 }
 
 void AgentClient::renew(const std::string& id, Duration lease, const CallLimit& limit) const {
-    ask("PUT", route_to("faults", id), {{"lease_ms", lease.count()}}, limit, proof_from_json);
+    ask("PUT", route_to("faults", id), {{"lease_ms", lease.count()}}, limit, checked_proof);
 }
 
 Proof AgentClient::heal(const std::string& id, const CallLimit& limit) const {
-    return ask("DELETE", route_to("faults", id), {}, limit, proof_from_json);
+    return ask("DELETE", route_to("faults", id), {}, limit, checked_proof);
 }
 
 std::vector<HealedFault> AgentClient::heal_all(const CallLimit& limit) const {
     return ask("DELETE", "/faults", {}, limit, [](const Json& reply) {
         std::vector<HealedFault> healed;
         for (const Json& fault : reply.at("faults")) {
-            healed.push_back({fault.at("id"), fault.at("type"), proof_from_json(fault)});
+            healed.push_back({fault.at("id"), fault.at("type"), checked_proof(fault)});
         }
         return healed;
     });

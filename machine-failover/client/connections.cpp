@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <failover/agent_client/connections.hpp>
+#include <failover/agent_client/nonsense.hpp>
 #include <failover/base/error.hpp>
 
 namespace failover {
@@ -31,7 +32,7 @@ std::string route_prefix(std::string url) {
 // The multi handle owns the socket, and lets a stop request end a wait at once.
 class AgentConnections::Connection {
 public:
-    explicit Connection(const AgentEndpoint& endpoint) {
+    explicit Connection(const AgentEndpoint& endpoint) : endpoint_(endpoint) {
         for (const std::string& header : Strings{"Authorization: Bearer " + endpoint.token,
                                                  "Content-Type: application/json", "Expect:"}) {
             headers_.reset(curl_slist_append(headers_.release(), header.c_str()));
@@ -66,6 +67,9 @@ public:
         set(CURLOPT_WRITEDATA, &answer.body);
         set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::max(limit.timeout, 1ms).count()));
         if (const CURLcode result = perform(limit.stop); result != CURLE_OK) {
+            if (answer.body.size() > longest_answer) {
+                throw AgentNonsense(endpoint_, fmt::format("more than {} MiB", longest_answer >> 20));
+            }
             const char* const cause = error_[0] != '\0' ? error_.data() : curl_easy_strerror(result);
             throw AgentUnreachable(fmt::format("no answer to {} {}: {}", method, url,
                                                limit.stop.stop_requested() ? "interrupted" : cause));
@@ -95,6 +99,7 @@ private:
         return result;
     }
 
+    const AgentEndpoint& endpoint_;
     std::array<char, CURL_ERROR_SIZE> error_{};
     std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
     std::unique_ptr<CURL, void (*)(CURL*)> easy_{curl_easy_init(), curl_easy_cleanup};

@@ -3,15 +3,19 @@
 #include <fmt/core.h>
 
 #include <failover/core/script_process.hpp>
+#include <failover/core/unobservable.hpp>
 #include <failover/script/script.hpp>
 #include <failover/script/trouble.hpp>
 
 namespace failover {
 namespace {
 
-// The shell's statuses for a command that it cannot run say nothing about the cluster.
-void require_runnable(ScriptProcess& process, std::optional<int> status) {
+// A command that does not end, or that the shell cannot run, says nothing about the cluster.
+void require_answer(ScriptProcess& process, std::optional<int> status, Duration timeout) {
     constexpr std::array cannot_run{126, 127};
+    if (!status) {
+        throw Unobservable(process.describe("end", timeout));
+    }
     if (contains(cannot_run, status)) {
         throw ScriptError(process.describe("end", {}));
     }
@@ -44,7 +48,7 @@ public:
         }
         ScriptProcess process(context_, health_, {});
         const std::optional<int> status = process.wait(Clock::now() + timeout_);
-        require_runnable(process, status);
+        require_answer(process, status, timeout_);
         if (status == 0) {
             return {look_at_roles().problem};
         }
@@ -72,7 +76,7 @@ private:
         ScriptProcess process(context_, *roles_, {.answers = true});
         const Instant deadline = Clock::now() + timeout_;
         const std::optional<int> status = process.wait(deadline);
-        require_runnable(process, status);
+        require_answer(process, status, timeout_);
         if (status != 0) {
             return {.problem = process.describe("end", timeout_)};
         }

@@ -106,13 +106,16 @@ Reply ScriptClient::exchange(const Json& request) {
     process_->renew_allowance();
     process_->send(to_text(request));
     if (const std::optional<std::string> line = process_->read_line(Clock::now() + allowed)) {
+        trouble_.set_silence("");
         return reply_in(*line, request);
     }
     if (process_->wait(Clock::now())) {
         throw ScriptError(process_->describe("answer", allowed));
     }
     launch();
-    return {.error = fmt::format("script.validator did not answer in {}", format_duration(allowed))};
+    const std::string silence = "script.validator did not answer in " + format_duration(allowed);
+    trouble_.set_silence(silence);
+    return {.error = silence};
 }
 
 Reply ScriptClient::reply_in(const std::string& line, const Json& request) const {

@@ -25,9 +25,21 @@ public:
 
     std::stop_token token() const { return noted_.get_token(); }
 
+    // Why the latest request got no answer. Empty once one does.
+    void set_silence(const std::string& why) {
+        const std::scoped_lock lock(mutex_);
+        silence_ = why;
+    }
+
+    std::string silence() const {
+        const std::scoped_lock lock(mutex_);
+        return silence_;
+    }
+
 private:
     mutable std::mutex mutex_;
     std::string message_;
+    std::string silence_;
     std::stop_source noted_;
 };
 

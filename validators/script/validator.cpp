@@ -42,6 +42,14 @@ public:
                 return finding.kind == "validator-error" || finding.kind == "outage";
             });
             judgement.findings.push_back({Verdict::error, "script-error", broken});
+        } else if (const std::string silence = trouble_.silence();
+                   !silence.empty() && timeline.recovered && judgement.verdict() != Verdict::pass) {
+            // Nor are clients that hang to the last, on a cluster that has converged.
+            std::erase_if(judgement.findings,
+                          [](const Finding& finding) { return finding.kind == "outage"; });
+            judgement.findings.insert(
+                judgement.findings.begin(),
+                {Verdict::inconclusive, "script-silent", silence + ", even once the cluster was healthy"});
         }
         return judgement;
     }

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <failover/agent_client/client.hpp>
+#include <failover/base/epoch.hpp>
 #include <failover/campaign/campaign.hpp>
+#include <failover/campaign/clock_watch.hpp>
 #include <failover/campaign/event_log.hpp>
 #include <failover/lab/sandbox.hpp>
 #include <failover/report/run_card.hpp>
@@ -75,6 +77,10 @@ void examine_agents(Setup& setup, const std::stop_token& stop) {
 }
 
 void carry_out(Setup& setup, WorkerMode mode, const Stops& stops) {
+    std::optional<ClockWatch> clocks;
+    if (mode == WorkerMode::run) {
+        clocks.emplace(setup.context.events, setup.settings.duration("action.lease"));
+    }
     try {
         setup.cluster->connect(stops.wind_up);
         setup.context.cluster = setup.cluster.get();
@@ -99,8 +105,11 @@ void carry_out(Setup& setup, WorkerMode mode, const Stops& stops) {
 
 std::string encode_job(const Job& job) {
     try {
-        return Json{
-            {"file", job.file}, {"overrides", job.overrides}, {"run_dir", job.run_dir}, {"mode", job.mode}}
+        return Json{{"file", job.file},
+                    {"overrides", job.overrides},
+                    {"run_dir", job.run_dir},
+                    {"mode", job.mode},
+                    {"epoch", job.epoch}}
             .dump();
     } catch (const Json::type_error&) {
         throw InputError("the configuration's path, the run directory's and each -D must be valid UTF-8");
@@ -110,7 +119,7 @@ std::string encode_job(const Job& job) {
 Job decode_job(const std::string& text) {
     const Json job = parse_json(text, "the worker's job");
     return {job.at("file").get<std::string>(), job.at("overrides"), job.at("run_dir").get<std::string>(),
-            job.at("mode")};
+            job.at("mode"), job.at("epoch")};
 }
 
 void work(const Registry& registry, const Job& job) {
@@ -118,6 +127,7 @@ void work(const Registry& registry, const Job& job) {
     std::signal(SIGINT, SIG_IGN);
     std::signal(SIGTERM, SIG_IGN);
     std::signal(SIGHUP, SIG_IGN);
+    adopt_epoch(job.epoch);
     const Descriptor live = hold_run(job.run_dir);
     EventLog events(job.run_dir / "events.jsonl");
     std::optional<OrderListener> orders;

@@ -16,6 +16,8 @@ struct Job {
     Strings overrides;
     fs::path run_dir;
     WorkerMode mode = WorkerMode::run;
+    // The starter's, so that the times of a run's repeats stay in order across a jump of the wall clock.
+    std::int64_t epoch = epoch_ms(Instant());
 };
 
 // The argument of the hidden command `failover worker`, and back.
