@@ -1,8 +1,8 @@
 #include <fstream>
-#include <set>
 
 #include <fmt/core.h>
 
+#include <failover/base/alert_variables.hpp>
 #include <failover/base/error.hpp>
 #include <failover/core/events.hpp>
 #include <failover/core/plugin.hpp>
@@ -21,54 +21,6 @@ constexpr std::uintmax_t largest_copied_file = std::uintmax_t{64} << 20;
 bool is_for_this_run_only(const std::string& key) {
     return key == "deadline" || contains(Strings{"alert.", "store.", "collect.", "http.", "output."},
                                          key.substr(0, key.find('.') + 1));
-}
-
-using Keys = std::set<std::string>;
-
-// Adds the keys that `text` expands, and those that they do.
-void add_keys_used(const Config& config, std::string_view text, Keys& used) {
-    for (std::size_t at = 0; (at = text.find("${", at)) != std::string_view::npos;) {
-        const bool literal = at > 0 && text[at - 1] == '$';
-        at += 2;
-        const auto found =
-            config.properties().find(std::string(trim(text.substr(at, text.find('}', at) - at))));
-        if (!literal && found != config.properties().end() && used.insert(found->first).second) {
-            add_keys_used(config, found->second.text, used);
-        }
-    }
-}
-
-void add_keys_used(const Config& config, const Element& element, Keys& used) {
-    add_keys_used(config, element.text, used);
-    for (const auto& [name, text] : element.attributes) {
-        add_keys_used(config, text, used);
-    }
-    for (const Element& child : element.children) {
-        add_keys_used(config, child, used);
-    }
-}
-
-// The user's own keys that only alerts use, and that may therefore hold a URL or a password.
-Keys variables_of_alerts(const Config& config) {
-    Keys of_alerts;
-    for (const auto& [name, value] : config.properties()) {
-        if (name.starts_with("alert.")) {
-            add_keys_used(config, value.text, of_alerts);
-        }
-    }
-    Keys needed;
-    for (const auto& [name, value] : config.properties()) {
-        if (!is_for_this_run_only(name) && !(name.starts_with("var.") && of_alerts.contains(name))) {
-            add_keys_used(config, value.text, needed);
-        }
-    }
-    for (const Element& element : config.elements()) {
-        add_keys_used(config, element, needed);
-    }
-    std::erase_if(of_alerts, [&](const std::string& name) {
-        return !name.starts_with("var.") || needed.contains(name);
-    });
-    return of_alerts;
 }
 
 // Why a file is out of reach is for its own reader to say.
@@ -119,7 +71,7 @@ public:
         if (const auto files = script_needs(config_, declarations_)) {
             root.children = copy_scripts(*files);
         }
-        const Keys left_out = variables_of_alerts(config_);
+        const std::set<std::string> left_out = variables_of_alerts(config_);
         for (const auto& [name, value] : config_.properties()) {
             if (!is_for_this_run_only(name) && !left_out.contains(name) && name != "script.dir" &&
                 name != "script.files") {

@@ -1,3 +1,4 @@
+#include <failover/base/alert_variables.hpp>
 #include <failover/page/page.hpp>
 
 namespace failover {
@@ -5,10 +6,12 @@ namespace failover {
 extern const char* const blank_page;  // see CMakeLists.txt
 
 Json shown_properties(const Config& config) {
+    const std::set<std::string> private_variables = variables_of_alerts(config);
     Json properties = Json::object();
     for (const auto& [name, value] : config.properties()) {
         // Whoever knows such an address can post to it.
-        properties[name] = name == "alert.webhook.url" ? "[not shown]" : value.text;
+        properties[name] =
+            name == "alert.webhook.url" || private_variables.contains(name) ? "[not shown]" : value.text;
     }
     return properties;
 }
