@@ -1,8 +1,8 @@
 #include <fstream>
-#include <set>
 
 #include <fmt/core.h>
 
+#include <failover/base/alert_variables.hpp>
 #include <failover/base/error.hpp>
 #include <failover/core/events.hpp>
 #include <failover/core/plugin.hpp>
@@ -71,8 +71,10 @@ public:
         if (const auto files = script_needs(config_, declarations_)) {
             root.children = copy_scripts(*files);
         }
+        const std::set<std::string> left_out = variables_of_alerts(config_);
         for (const auto& [name, value] : config_.properties()) {
-            if (!is_for_this_run_only(name) && name != "script.dir" && name != "script.files") {
+            if (!is_for_this_run_only(name) && !left_out.contains(name) && name != "script.dir" &&
+                name != "script.files") {
                 root.children.push_back({"property", {{"name", name}, {"value", saved_value(name, value)}}});
             }
         }
