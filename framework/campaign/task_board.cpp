@@ -56,7 +56,7 @@ TaskBoard::Wait TaskBoard::await(const std::string& moment, Instant deadline, co
 
 TaskBoard::Wait TaskBoard::await_sighting(const Sighting& sighting, Instant deadline,
                                           const std::stop_token& stop) {
-    constexpr Duration time_between_looks = 15ms;
+    constexpr Duration time_between_glances = 15ms;
     const bool after_healing = sighting.kind == Sighting::Kind::rejoined;
     const std::string end = sighting.id + ".end";
     if (const Wait begun = await(after_healing ? end : sighting.id, deadline, stop);
@@ -74,7 +74,7 @@ TaskBoard::Wait TaskBoard::await_sighting(const Sighting& sighting, Instant dead
         if (entry.ended && (!after_healing || since(entry.ended_at) >= entry.timeout)) {
             return state_of(end);
         }
-    } while (Clock::now() < deadline && sleep_for(time_between_looks, stop));
+    } while (Clock::now() < deadline && sleep_for(time_between_glances, stop));
     return Wait::not_yet;
 }
 
