@@ -90,7 +90,7 @@ void Campaign::rehearse() {
 }
 
 bool Campaign::await_start(HealthGate& health) {
-    Health state;
+    Checkup state;
     try {
         context_.cluster->start(wind_up_.get_token());
         require_nothing_owed(context_);
@@ -136,7 +136,7 @@ void Campaign::pause() {
 bool Campaign::await_hours(HealthGate& health) {
     while (!faults_allowed() && !wind_up_.stop_requested()) {
         pause();
-        const Health state = health.await(context_.settings.duration("start.timeout"), wind_up_.get_token());
+        const Checkup state = health.await(context_.settings.duration("start.timeout"), wind_up_.get_token());
         if (!state.healthy() && !wind_up_.stop_requested()) {
             report({Verdict::inconclusive,
                     "unhealthy-at-start",

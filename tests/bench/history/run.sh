@@ -3,7 +3,7 @@
 set -euo pipefail
 
 readonly build=${FAILOVER_BUILD:-build}
-readonly references=${FAILOVER_HISTORIES:-../shared/histories}
+readonly references=${FAILOVER_HISTORIES:-}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 status=0

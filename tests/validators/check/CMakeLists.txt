@@ -2,10 +2,7 @@ failover_test(check LABEL unit SOURCES check_test.cpp USES failover_history NEED
 
 # A folder of reference histories with verdicts.tsv, which is not part of the project.
 set(references "$ENV{FAILOVER_HISTORIES}")
-if(NOT references)
-  cmake_path(SET references NORMALIZE "${PROJECT_SOURCE_DIR}/../shared/histories")
-endif()
-if(EXISTS "${references}/verdicts.tsv")
+if(references AND EXISTS "${references}/verdicts.tsv")
   failover_test(reference_histories LABEL unit SOURCES reference_test.cpp USES failover_history NEEDS failover)
   target_compile_definitions(test_reference_histories PRIVATE REFERENCE_FOLDER="${references}")
 endif()
