@@ -231,7 +231,9 @@ Proof Service::pause(const std::string& fault) const {
     const NamedLock exclusive = lock();
     Processes frozen = freeze(HoldKind::paused, fault, 10s);
     std::erase_if(frozen, std::not_fn(is_alive));
-    Proof proof{!frozen.empty() && std::ranges::all_of(frozen, has_halted),
+    // One that was waiting for its disk runs for a moment more, on its way to stopping.
+    const auto halted = [&] { return std::ranges::all_of(frozen, has_halted); };
+    Proof proof{!frozen.empty() && wait_for(halted, 2s, {}, 1ms),
                 {{"service", name_}, {"stopped", pids_of(frozen)}}};
     if (!proof.proven) {
         proof.evidence["reason"] = frozen.empty() ? "the service was not running" : "a thread did not stop";
