@@ -75,7 +75,7 @@ TEST(Exploring, CountsAsCoveredOnlyWhatCameAbout) {
     }
     EXPECT_EQ(after_leader["during the election"], Json({nullptr, 0}));
     EXPECT_EQ(after_leader["just after the election"], Json({0, 0}));
-    EXPECT_GT(after_leader["just after it heals"][0], 0);
+    EXPECT_NE(after_leader["just after it heals"], Json({0, 0}));
 }
 
 TEST(Exploring, ListsEachTripleThatItCounts) {

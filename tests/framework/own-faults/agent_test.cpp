@@ -91,7 +91,7 @@ TEST_F(TroubledAgent, ThatIsStoppedWithALockIsResumedByTheWatchdog) {
     };
     node.agent().start_service("slow");
     ASSERT_TRUE(await_file("up"));
-    auto applied =
+    [[maybe_unused]] const auto applied =
         std::async(std::launch::async, [&] { node.apply("a", "StopProcess", {{"service", "slow"}}, 500ms); });
     ASSERT_TRUE(await_file("stopping"));
     node.agent_process().signal(SIGSTOP);

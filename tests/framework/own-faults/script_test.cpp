@@ -56,8 +56,7 @@ TEST_F(EndlessScript, ThatValidatesIsNoOutageOfTheCluster) {
           property("client.routing", "discover") + property("client.timeout", "500ms") +
           property("client.final.timeout", "0") + property("recovery.timeout", "3s") +
           property("budget.outage", "2s"));
-    expect_ending("inconclusive",
-                  "script.validator did not answer in 1s, even once the cluster was healthy");
+    expect_ending("inconclusive", "script.validator did not answer in 1s, even once the cluster was healthy");
 }
 
 }  // namespace
