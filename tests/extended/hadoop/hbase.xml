@@ -26,6 +26,7 @@
     <action type="ChangeVersions" after="12.end"/>
   </task>
   <action type="KillProcess" service="regionserver" target="role:meta" duration="1s"/>
-  <action type="KillProcess" target="role:leader" duration="1s"/>
+  <!-- Longer than its ZooKeeper session: a master that returns sooner races the backup for the role. -->
+  <action type="KillProcess" target="role:leader" duration="12s"/>
   <action type="Reboot" service="regionserver" target="rs2"/>
 </configuration>
