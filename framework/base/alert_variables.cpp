@@ -7,12 +7,9 @@ using Keys = std::set<std::string>;
 
 // Adds the keys that `text` expands, and those that they do.
 void add_keys_used(const Config& config, std::string_view text, Keys& used) {
-    for (std::size_t at = 0; (at = text.find("${", at)) != std::string_view::npos;) {
-        const bool literal = at > 0 && text[at - 1] == '$';
-        at += 2;
-        const auto found =
-            config.properties().find(std::string(trim(text.substr(at, text.find('}', at) - at))));
-        if (!literal && found != config.properties().end() && used.insert(found->first).second) {
+    for (const std::string_view name : names_used_by(text)) {
+        const auto found = config.properties().find(name);
+        if (found != config.properties().end() && used.insert(found->first).second) {
             add_keys_used(config, found->second.text, used);
         }
     }

@@ -2,12 +2,9 @@
 // A Config never changes once loaded, so threads may share it. Every error is an InputError with its origin.
 #pragma once
 
-#include <failover/base/xml.hpp>
+#include <failover/base/expansion.hpp>
 
 namespace failover {
-
-// Names that `${...}` knows in one place only, such as node.name.
-using Variables = std::map<std::string, std::string>;
 
 class Config {
 public:
@@ -35,7 +32,9 @@ public:
     std::string expand_but_secrets(std::string_view text, const Origin& origin) const;
 
 private:
-    void read(const fs::path& file, std::vector<fs::path>& including, int& files_read);
+    struct Reading;
+
+    void read(const fs::path& file, Reading& reading);
     void add_property(const Element& element);
     void apply(const Strings& overrides);
 
@@ -43,8 +42,5 @@ private:
     GivenValues properties_;
     std::vector<Element> elements_;
 };
-
-// Text that expand() turns back into `text`.
-std::string escape_expansion(std::string_view text);
 
 }  // namespace failover

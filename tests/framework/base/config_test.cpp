@@ -81,6 +81,14 @@ TEST_F(ConfigFile, KeepsSecretsAndLiteralsAsWritten) {
     EXPECT_THAT(error_in(R"(<property name="password" value="plain"/>)"), HasSubstr("is a secret"));
 }
 
+TEST_F(ConfigFile, ADollarThatEndsAValueStaysADollarOnceStored) {
+    setenv("FAILOVER_TEST_SECRET", "hunter2", 1);
+    const Config config = Config::from_overrides({"var.sign=US$$"});
+    const std::string text = "${var.sign}{x} ${var.sign}${env.FAILOVER_TEST_SECRET} ${var.sign}5";
+    EXPECT_EQ(config.expand(text, {}), "US$${x} US$$hunter2 US$$5");
+    EXPECT_EQ(config.expand(config.expand_but_secrets(text, {}), {}), config.expand(text, {}));
+}
+
 TEST_F(ConfigFile, NamesThePlaceAndTheNearestKey) {
     EXPECT_THAT(error_in("\n<property name='polcy' value='x'/>"),
                 HasSubstr("a.xml:3: unknown key 'polcy'; did you mean 'policy'?"));

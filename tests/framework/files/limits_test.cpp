@@ -57,7 +57,7 @@ TEST_F(Limits, OfIncludes) {
     EXPECT_TRUE(quickly_refused(validate(repeated("<include file='a.xml'/>", 101)), "limit of 100"));
     save("a.xml", "<configuration/>" + std::string(4000000, '\n'));
     EXPECT_EQ(validate("<include file='a.xml'/>").status, 0);
-    EXPECT_TRUE(quickly_refused(validate(repeated("<include file='a.xml'/>", 100)), "each 64 KiB counts"));
+    EXPECT_TRUE(quickly_refused(validate(repeated("<include file='a.xml'/>", 100)), "limit of 8 MiB"));
 }
 
 TEST_F(Limits, OfExpansion) {

@@ -126,10 +126,7 @@ bool try_expansion(std::string_view input) {
         return false;
     }
     require(knows_secret || stored.find(secret) == std::string::npos, "what is stored holds no secret");
-    // The syntax cannot keep a '$' that ends one value apart from a "{" or "${" that follows it.
-    const bool may_fuse = std::ranges::any_of(
-        config.properties(), [](const auto& property) { return property.second.text.ends_with('$'); });
-    require(may_fuse || expanded(config, stored) == expanded(config, text),
+    require(expanded(config, stored) == expanded(config, text),
             "what is stored expands as the original does");
     return true;
 }
