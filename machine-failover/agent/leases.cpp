@@ -74,7 +74,7 @@ void admit(const Host& host, const Injection& injection) {
 
 }  // namespace
 
-std::string obstacle_to(const Host& host, const FaultType& type, const Service* service) {
+std::string obstacle_to(const Host& host, const FaultType& type, const HostService* service) {
     if (!has_consent(host, type)) {
         return "it is destructive, and the agent's safety.allow does not list it";
     }

@@ -12,7 +12,7 @@ public:
 };
 
 // Why the type cannot be applied here, to `service` if that is not null. Empty if it can.
-std::string obstacle_to(const Host& host, const FaultType& type, const Service* service);
+std::string obstacle_to(const Host& host, const FaultType& type, const HostService* service);
 
 // Applies the fault that `request` describes by id, type and params, and returns nothing if that id is taken.
 // Refuses with InputError, Forbidden or Conflict; after any other exception it has tried to undo its work.

@@ -49,7 +49,7 @@ AgentReply get_status(const Call& call) {
 
 AgentReply get_resources(const Call& call) {
     Json services = Json::object();
-    for (const Service* service : call.host.services()) {
+    for (const HostService* service : call.host.services()) {
         services[service->name()] = usage_of(service->processes());
     }
     return {200, {{"services", services}}};
@@ -57,7 +57,7 @@ AgentReply get_resources(const Call& call) {
 
 AgentReply post_start(const Call& call) {
     check_claim(call, RequestBody(call.request.body, {"claim", "cluster"}));
-    const Service& service = call.host.service(call.name);
+    const HostService& service = call.host.service(call.name);
     service.start();
     audit(call.host, "started", call.request.peer, {{"service", call.name}});
     return {200, service.status()};

@@ -18,7 +18,7 @@ FaultAvailability availability_of(const Host& host, const FaultType& type) {
                                                         : obstacle_to(host, type, nullptr);
     if (type.service != ServiceUse::none) {
         const auto services = host.services();
-        for (const Service* service : services) {
+        for (const HostService* service : services) {
             if (std::string obstacle = obstacle_to(host, type, service); !obstacle.empty()) {
                 fault.unavailable_for[service->name()] = std::move(obstacle);
             }
@@ -41,7 +41,7 @@ AgentStatus status_of(const Host& host) {
                        .version = FAILOVER_VERSION,
                        .boot_id = boot_id(),
                        .claimed_by = host.ledger().claim().value_or(Claim()).owner};
-    for (const Service* service : host.services()) {
+    for (const HostService* service : host.services()) {
         status.services.push_back(service->status());
     }
     for (const FaultType& type : fault_types()) {

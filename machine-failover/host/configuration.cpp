@@ -102,7 +102,7 @@ Lifelines read_lifelines(const Settings& settings) {
     return lifelines;
 }
 
-std::unique_ptr<Service> read_service(const Host& host, const Element& element) {
+std::unique_ptr<HostService> read_service(const Host& host, const Element& element) {
     Settings attributes = host.config().attributes(element, service_attributes(host.families()));
     auto scripts = read_scripts(host.config(), element, attributes);
     const bool managed = scripts.contains("run");
@@ -124,7 +124,7 @@ std::unique_ptr<Service> read_service(const Host& host, const Element& element) 
                   .state_file = own_files + ".json"},
         .stop = scripts["stop"]};
     auto runner = (managed ? make_managed_runner : make_external_runner)(attributes, std::move(commands));
-    return std::make_unique<Service>(host, std::move(attributes), std::move(runner));
+    return std::make_unique<HostService>(host, std::move(attributes), std::move(runner));
 }
 
 }  // namespace failover

@@ -8,6 +8,6 @@ namespace failover {
 Declarations agent_keys(const Families& families);
 ListenAddress read_listen_address(const Settings& settings);
 Lifelines read_lifelines(const Settings& settings);
-std::unique_ptr<Service> read_service(const Host& host, const Element& element);
+std::unique_ptr<HostService> read_service(const Host& host, const Element& element);
 
 }  // namespace failover

@@ -72,7 +72,7 @@ public:
         return attributes_.flag("supervised") && !(can_start() && fs::exists(stopped_marker()));
     }
 
-    Sighting find() const override {
+    ProcessSighting find() const override {
         try {
             const Processes tree =
                 process_tree(kind_ == ServiceKind::pidfile ? process_in_pidfile(attributes_.path("pidfile"))
@@ -88,7 +88,7 @@ public:
 
     pid_t start(const Environment& /*environment*/) const override {
         start_supervisor(scripts_.start);
-        Sighting sighting;
+        ProcessSighting sighting;
         int status = 0;
         const auto settled = [&] {
             status = read_supervisor_state(scripts_.start.state_file).exit_status.value_or(0);

@@ -14,7 +14,7 @@ public:
 
     // Why this cannot work here, or empty if it can. `service` is null for a fault on the whole node. It is
     // asked before every injection, so it must be quick.
-    virtual std::string obstacle(const Host& /*host*/, const Service* /*service*/) const { return {}; }
+    virtual std::string obstacle(const Host& /*host*/, const HostService* /*service*/) const { return {}; }
 
     // Changes nothing. Returns what undo() will need, which is in the ledger before apply() begins. Refuses
     // by throwing InputError (400) or Conflict (409).
@@ -49,7 +49,7 @@ struct Family {
     // Runs each time `serve` starts, before the first request. It may throw InputError.
     std::function<void(const Host&)> prepare;
     // Runs before each start of a managed service, and may add to its environment.
-    std::function<void(const Host&, const Service&, Environment&)> before_start;
+    std::function<void(const Host&, const HostService&, Environment&)> before_start;
 };
 
 }  // namespace failover

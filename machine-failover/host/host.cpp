@@ -55,8 +55,8 @@ Host::Host(const fs::path& config_file, const Families& families)
 
 Host::~Host() = default;
 
-std::vector<const Service*> Host::services() const {
-    std::vector<const Service*> all;
+std::vector<const HostService*> Host::services() const {
+    std::vector<const HostService*> all;
     all.reserve(services_.size());
     for (const auto& service : services_) {
         all.push_back(service.get());
@@ -64,7 +64,7 @@ std::vector<const Service*> Host::services() const {
     return all;
 }
 
-const Service& Host::service(std::string_view name) const {
+const HostService& Host::service(std::string_view name) const {
     Strings names;
     for (const auto& service : services_) {
         if (service->name() == name) {

@@ -41,9 +41,9 @@ public:
     // Absolute, and private to the agent's user.
     const fs::path& state_dir() const { return state_dir_; }
 
-    std::vector<const Service*> services() const;
+    std::vector<const HostService*> services() const;
     // Throws InputError, with the nearest known name.
-    const Service& service(std::string_view name) const;
+    const HostService& service(std::string_view name) const;
 
     const Families& families() const { return families_; }
     // Both throw InputError for an unknown type.
@@ -61,7 +61,7 @@ private:
     ListenAddress listen_;
     Lifelines lifelines_;
     fs::path state_dir_;
-    std::vector<std::unique_ptr<Service>> services_;
+    std::vector<std::unique_ptr<HostService>> services_;
     std::unique_ptr<Ledger> ledger_;
 };
 

@@ -42,7 +42,7 @@ Injection::Injection(const Host& host, LedgerEntry entry)
     }
 }
 
-const Service& Injection::service() const {
+const HostService& Injection::service() const {
     if (service_ == nullptr) {
         throw std::logic_error(entry_.type + " was given no service");
     }

@@ -30,7 +30,7 @@ public:
     // Checked against the catalog.
     const Settings& params() const { return params_; }
     bool has_service() const { return service_ != nullptr; }
-    const Service& service() const;
+    const HostService& service() const;
 
     // What plan() returned, or the last save().
     const Json& record() const { return entry_.record; }
@@ -52,7 +52,7 @@ private:
     const Host& host_;
     LedgerEntry entry_;
     Settings params_;
-    const Service* service_ = nullptr;
+    const HostService* service_ = nullptr;
 };
 
 }  // namespace failover

@@ -30,9 +30,9 @@ public:
         return scripts_.start.restart && !now.stopping && is_alive(now.supervisor);
     }
 
-    Sighting find() const override {
+    ProcessSighting find() const override {
         const SupervisorState now = state();
-        Sighting sighting{.processes = process_tree(now.command), .exit_status = now.exit_status};
+        ProcessSighting sighting{.processes = process_tree(now.command), .exit_status = now.exit_status};
         if (sighting.processes.empty()) {
             sighting.reason = now.exit_status ? fmt::format("it exited with status {}", *now.exit_status)
                                               : "it has not been started";

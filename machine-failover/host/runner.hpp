@@ -1,5 +1,5 @@
-// How one kind of service is found, started and asked to stop. Service adds the rules that all kinds share.
-// Thread-safe.
+// How one kind of service is found, started and asked to stop. HostService adds the rules that all kinds
+// share. Thread-safe.
 #pragma once
 
 #include <failover/host/service.hpp>
@@ -7,7 +7,7 @@
 
 namespace failover {
 
-struct Sighting {
+struct ProcessSighting {
     Processes processes;  // the main one first
     std::string reason;   // why there are none
     std::optional<int> exit_status;
@@ -18,7 +18,7 @@ public:
     virtual ~Runner() = default;
 
     virtual ServiceKind kind() const = 0;
-    virtual Sighting find() const = 0;
+    virtual ProcessSighting find() const = 0;
     virtual bool can_start() const = 0;
     // Returns the main process's pid. Throws std::runtime_error.
     virtual pid_t start(const Environment& environment) const = 0;

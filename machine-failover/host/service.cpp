@@ -32,24 +32,24 @@ Processes add_newcomers(Processes& known, Processes processes) {
 
 }  // namespace
 
-Service::Service(const Host& host, Settings attributes, std::unique_ptr<Runner> runner)
+HostService::HostService(const Host& host, Settings attributes, std::unique_ptr<Runner> runner)
     : host_(host),
       attributes_(std::move(attributes)),
       name_(attributes_.text("name")),
       runner_(std::move(runner)) {}
 
-Service::~Service() = default;
+HostService::~HostService() = default;
 
-ServiceKind Service::kind() const {
+ServiceKind HostService::kind() const {
     return runner_->kind();
 }
 
-NamedLock Service::lock() const {
+NamedLock HostService::lock() const {
     return host_.lock("service " + name_);
 }
 
-ServiceStatus Service::status() const {
-    const Sighting sighting = runner_->find();
+ServiceStatus HostService::status() const {
+    const ProcessSighting sighting = runner_->find();
     const bool running = !sighting.processes.empty();
     return {.name = name_,
             .running = running,
@@ -59,19 +59,19 @@ ServiceStatus Service::status() const {
             .reason = sighting.reason};
 }
 
-Processes Service::processes() const {
+Processes HostService::processes() const {
     return runner_->find().processes;
 }
 
-Processes Service::require_running() const {
-    Sighting sighting = runner_->find();
+Processes HostService::require_running() const {
+    ProcessSighting sighting = runner_->find();
     if (sighting.processes.empty()) {
         throw Conflict(fmt::format("service {} is not running: {}", name_, sighting.reason));
     }
     return std::move(sighting.processes);
 }
 
-std::string Service::signal_obstacle() const {
+std::string HostService::signal_obstacle() const {
     try {
         if (kind() != ServiceKind::managed) {
             signal_all(processes(), 0);
@@ -82,7 +82,7 @@ std::string Service::signal_obstacle() const {
     }
 }
 
-std::string Service::restart_obstacle() const {
+std::string HostService::restart_obstacle() const {
     if (!runner_->can_start() && !supervised()) {
         return fmt::format(
             "the agent could not start {} again: give it a <start> command, or supervised=\"true\"", name_);
@@ -90,7 +90,7 @@ std::string Service::restart_obstacle() const {
     return signal_obstacle();
 }
 
-Strings Service::held_down_by() const {
+Strings HostService::held_down_by() const {
     Strings faults;
     for (const Hold& hold : host_.ledger().holds(name_, HoldKind::down)) {
         faults.push_back(hold.fault);
@@ -98,13 +98,13 @@ Strings Service::held_down_by() const {
     return faults;
 }
 
-Processes Service::held_processes(HoldKind kind, const std::string& fault) const {
+Processes HostService::held_processes(HoldKind kind, const std::string& fault) const {
     const std::vector<Hold> holds = host_.ledger().holds(name_, kind);
     const auto own = std::ranges::find(holds, fault, &Hold::fault);
     return own == holds.end() ? Processes() : own->processes;
 }
 
-void Service::start() const {
+void HostService::start() const {
     const NamedLock exclusive = lock();
     if (const Strings holders = held_down_by(); !holders.empty()) {
         throw Conflict(fmt::format("service {} is held down by {}", name_, join(holders)));
@@ -118,7 +118,7 @@ void Service::start() const {
     });
 }
 
-Json Service::ensure_running(const std::function<bool()>& left_to_supervisor) const {
+Json HostService::ensure_running(const std::function<bool()>& left_to_supervisor) const {
     Processes found;
     const bool settled = wait_for([&] { return !(found = processes()).empty() || !left_to_supervisor(); },
                                   attributes_.duration("start.timeout"));
@@ -142,7 +142,7 @@ Json Service::ensure_running(const std::function<bool()>& left_to_supervisor) co
     }
 }
 
-Processes Service::freeze(HoldKind kind, const std::string& fault, Duration timeout) const {
+Processes HostService::freeze(HoldKind kind, const std::string& fault, Duration timeout) const {
     const Instant deadline = Clock::now() + timeout;
     Processes frozen;
     // A process may fork just before it stops, so this looks again until nothing new appears.
@@ -157,7 +157,7 @@ Processes Service::freeze(HoldKind kind, const std::string& fault, Duration time
     return frozen;
 }
 
-Proof Service::take_down(const std::string& fault, Ending ending, Duration grace) const {
+Proof HostService::take_down(const std::string& fault, Ending ending, Duration grace) const {
     const NamedLock exclusive = lock();
     const Instant began = Clock::now();
     Proof proof{.evidence = {{"service", name_}}};
@@ -187,7 +187,7 @@ Proof Service::take_down(const std::string& fault, Ending ending, Duration grace
     return proof;
 }
 
-bool Service::stop_cleanly(const Processes& processes, Duration grace) const {
+bool HostService::stop_cleanly(const Processes& processes, Duration grace) const {
     const Instant deadline = Clock::now() + grace;
     signal_all(processes, SIGCONT);
     if (!runner_->request_stop(grace)) {
@@ -196,7 +196,7 @@ bool Service::stop_cleanly(const Processes& processes, Duration grace) const {
     return await_exit(processes, between(Clock::now(), deadline));
 }
 
-Proof Service::bring_up(const std::string& fault, bool await_supervisor) const {
+Proof HostService::bring_up(const std::string& fault, bool await_supervisor) const {
     const NamedLock exclusive = lock();
     Proof proof = finish_ending(fault);
     if (!proof.proven) {
@@ -211,12 +211,12 @@ Proof Service::bring_up(const std::string& fault, bool await_supervisor) const {
     return proof;
 }
 
-Proof Service::leave_down(const std::string& fault) const {
+Proof HostService::leave_down(const std::string& fault) const {
     const NamedLock exclusive = lock();
     return finish_ending(fault);
 }
 
-Proof Service::finish_ending(const std::string& fault) const {
+Proof HostService::finish_ending(const std::string& fault) const {
     // An agent that died half-way may have left them frozen, or shutting down.
     Processes victims = held_processes(HoldKind::down, fault);
     add_newcomers(victims, {});
@@ -227,7 +227,7 @@ Proof Service::finish_ending(const std::string& fault) const {
     return {true, {{"service", name_}}};
 }
 
-Proof Service::pause(const std::string& fault) const {
+Proof HostService::pause(const std::string& fault) const {
     const NamedLock exclusive = lock();
     Processes frozen = freeze(HoldKind::paused, fault, 10s);
     std::erase_if(frozen, std::not_fn(is_alive));
@@ -241,7 +241,7 @@ Proof Service::pause(const std::string& fault) const {
     return proof;
 }
 
-Proof Service::unpause(const std::string& fault) const {
+Proof HostService::unpause(const std::string& fault) const {
     const NamedLock exclusive = lock();
     Processes freed = held_processes(HoldKind::paused, fault);
     std::erase_if(freed, std::not_fn(is_alive));

@@ -33,10 +33,10 @@ enum class Ending {
     power_off,  // SIGKILL, and a managed service stays down even if it is supervised
 };
 
-class Service {
+class HostService {
 public:
-    Service(const Host& host, Settings attributes, std::unique_ptr<Runner> runner);
-    ~Service();
+    HostService(const Host& host, Settings attributes, std::unique_ptr<Runner> runner);
+    ~HostService();
 
     const std::string& name() const { return name_; }
     ServiceKind kind() const;

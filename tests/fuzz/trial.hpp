@@ -12,7 +12,7 @@ namespace failover::fuzz {
 // Returns whether the parser accepted the input. Any exception is a finding.
 using Trial = bool (*)(std::string_view input);
 
-// By their folder in corpus/. A program links the agent's or the framework's, since each has its own Service.
+// By their folder in corpus/. A program links the agent's or the framework's.
 const std::map<std::string, Trial>& trials();
 
 // Throws std::logic_error(promise) unless it is kept.

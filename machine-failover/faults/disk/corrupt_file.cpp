@@ -60,7 +60,7 @@ Proof cut_off(const Descriptor& file, off_t offset) {
 
 class CorruptFile : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override {
+    std::string obstacle(const Host& host, const HostService* service) const override {
         return DataDir::obstacle_to_damage(host, *service);
     }
 

@@ -53,7 +53,7 @@ std::string errno_name(int error) {
     return error == 0 ? "none" : strerrorname_np(error);
 }
 
-std::string DataDir::obstacle(const Service& service) {
+std::string DataDir::obstacle(const HostService& service) {
     if (service.dir().empty()) {
         return "the service declares no dir";
     }
@@ -64,7 +64,7 @@ std::string DataDir::obstacle(const Service& service) {
     return fs::equivalent(service.dir(), "/") ? "the service's dir is the host's root" : "";
 }
 
-std::string DataDir::obstacle_to_damage(const Host& host, const Service& service) {
+std::string DataDir::obstacle_to_damage(const Host& host, const HostService& service) {
     if (std::string reason = obstacle(service); !reason.empty()) {
         return reason;
     }
@@ -84,7 +84,7 @@ std::string DataDir::pattern(const Settings& params, std::string_view name) {
     return path;
 }
 
-DataDir::DataDir(const Service& service)
+DataDir::DataDir(const HostService& service)
     : root_(open_file(service.dir(), O_RDONLY | O_DIRECTORY)), keep_(service.attributes().list("keep")) {}
 
 Descriptor DataDir::open(const fs::path& relative, int flags) const {

@@ -16,14 +16,14 @@ public:
     };
 
     // Why disk faults cannot apply to the service, or empty.
-    static std::string obstacle(const Service& service);
+    static std::string obstacle(const HostService& service);
     // The same, for faults that destroy what the directory holds.
-    static std::string obstacle_to_damage(const Host& host, const Service& service);
+    static std::string obstacle_to_damage(const Host& host, const HostService& service);
     // The parameter as a pattern for damageable(). Throws InputError if it points outside.
     static std::string pattern(const Settings& params, std::string_view name);
 
     // Throws std::system_error, like all below.
-    explicit DataDir(const Service& service);
+    explicit DataDir(const HostService& service);
 
     Descriptor open(const fs::path& relative, int flags) const;
     // An empty file with no name, whose space is freed when it is closed or its holder dies.

@@ -14,7 +14,7 @@ constexpr std::int64_t burn_block_size = 1 << 20;
 
 class DiskBurn : public Fault {
 public:
-    std::string obstacle(const Host& /*host*/, const Service* service) const override {
+    std::string obstacle(const Host& /*host*/, const HostService* service) const override {
         const std::string reason = DataDir::obstacle(*service);
         const bool no_disk = reason.empty() && DataDir(*service).is_in_memory();
         return no_disk ? "the service's dir is on a tmpfs, which has no disk to keep busy" : reason;

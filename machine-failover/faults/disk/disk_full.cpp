@@ -36,7 +36,7 @@ void check_fillable(const Injection& injection, const DataDir& dir) {
 }
 
 // The errno of writing a new 64 KiB file, or 0.
-int try_writing(const Service& service) {
+int try_writing(const HostService& service) {
     try {
         write_all(DataDir(service).scratch_file().get(), std::string(65536, 'x'));
         return 0;
@@ -75,7 +75,7 @@ private:
 
 class DiskFull : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override {
+    std::string obstacle(const Host& host, const HostService* service) const override {
         const std::string reason = DataDir::obstacle(*service);
         return reason.empty() ? why_not_fill(host, DataDir(*service)) : reason;
     }

@@ -34,7 +34,7 @@ TraceRule chosen_calls(const Injection& injection) {
 
 class FileCallFault : public TracedFault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override {
+    std::string obstacle(const Host& host, const HostService* service) const override {
         const std::string reason = DataDir::obstacle(*service);
         return reason.empty() ? TracedFault::obstacle(host, service) : reason;
     }
@@ -71,7 +71,7 @@ class DiskSlow : public FileCallFault {
 
 class FailingCalls : public FileCallFault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override {
+    std::string obstacle(const Host& host, const HostService* service) const override {
         return can_fail_calls() ? FileCallFault::obstacle(host, service)
                                 : "calls can be failed only on x86-64";
     }

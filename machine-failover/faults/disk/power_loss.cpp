@@ -19,7 +19,7 @@ std::optional<Volume> volume_of(const Host& host) {
 
 std::int64_t bytes_of_services(const Host& host) {
     std::int64_t total = 0;
-    for (const Service* service : host.services()) {
+    for (const HostService* service : host.services()) {
         total += DataDir::obstacle(*service).empty() ? DataDir(*service).bytes() : 0;
     }
     return total;
@@ -33,12 +33,12 @@ bool holds_token(const fs::path& file, const std::string& token) {
 
 class PowerLoss : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* /*service*/) const override {
+    std::string obstacle(const Host& host, const HostService* /*service*/) const override {
         const std::optional<Volume> volume = volume_of(host);
         if (!volume) {
             return "the agent has no volume of its own (volume.dir) whose unsynced writes it could drop";
         }
-        for (const Service* service : host.services()) {
+        for (const HostService* service : host.services()) {
             if (const std::string reason = service->restart_obstacle(); !reason.empty()) {
                 return fmt::format("{}: {}", service->name(), reason);
             }
@@ -52,7 +52,7 @@ public:
     // A service that another fault holds down is held too, or it could start while the power is off.
     Json plan(const Injection& injection) const override {
         Strings services;
-        for (const Service* service : injection.host().services()) {
+        for (const HostService* service : injection.host().services()) {
             if (!service->processes().empty() || !service->held_down_by().empty() || service->supervised()) {
                 services.push_back(service->name());
             }
@@ -62,7 +62,7 @@ public:
 
     Proof apply(Injection& injection) const override {
         const Host& host = injection.host();
-        Proof proof = for_each_service(injection, [&](const Service& service) {
+        Proof proof = for_each_service(injection, [&](const HostService& service) {
             Proof ended = service.take_down(injection.id(), Ending::power_off);
             ended.proven = ended.proven || ended.evidence.at("ended").empty();  // it was between restarts
             return ended;
@@ -89,12 +89,12 @@ public:
     Proof undo(Injection& injection) const override {
         prepare_volume(injection.host());
         return for_each_service(injection,
-                                [&](const Service& service) { return service.bring_up(injection.id()); });
+                                [&](const HostService& service) { return service.bring_up(injection.id()); });
     }
 
 private:
     static Proof for_each_service(const Injection& injection,
-                                  const std::function<Proof(const Service&)>& act) {
+                                  const std::function<Proof(const HostService&)>& act) {
         Json evidence = Json::object();
         std::string failure;
         for (const std::string& name : injection.record().at("services").get<Strings>()) {

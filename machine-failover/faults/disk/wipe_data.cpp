@@ -25,7 +25,7 @@ void wipe_entry(const DataDir& dir, const DataDir::Entry& entry) {
 
 class WipeData : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override {
+    std::string obstacle(const Host& host, const HostService* service) const override {
         return DataDir::obstacle_to_damage(host, *service);
     }
 

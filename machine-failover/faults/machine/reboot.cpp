@@ -17,9 +17,11 @@ Proof reboot_machine(const Host& host) {
 
 }  // namespace
 
-std::string Reboot::obstacle(const Host& host, const Service* /*service*/) const {
+std::string Reboot::obstacle(const Host& host, const HostService* /*service*/) const {
     const auto services = host.services();
-    const auto is_managed = [](const Service* service) { return service->kind() == ServiceKind::managed; };
+    const auto is_managed = [](const HostService* service) {
+        return service->kind() == ServiceKind::managed;
+    };
     const bool is_lab_node = !services.empty() && std::ranges::all_of(services, is_managed);
     return is_lab_node || host.settings().given("reboot.command") ? ""
                                                                   : "the agent's file sets no reboot.command";
@@ -35,7 +37,7 @@ Proof Reboot::apply(Injection& injection) const {
     }
     Proof proof{.proven = true};
     bool any_was_there = false;
-    for (const Service* service : injection.host().services()) {
+    for (const HostService* service : injection.host().services()) {
         Proof ending = service->take_down(injection.id(), Ending::power_off);
         proof.evidence["ended"][service->name()] = ending.evidence.at("ended");
         any_was_there = any_was_there || ending.proven;
@@ -55,7 +57,7 @@ Proof Reboot::undo(Injection& injection) const {
     if (injection.record().at("machine")) {
         return proof;
     }
-    for (const Service* service : injection.host().services()) {
+    for (const HostService* service : injection.host().services()) {
         const bool at_boot = service->attributes().flag("boot");
         Proof step = at_boot ? service->bring_up(injection.id()) : service->leave_down(injection.id());
         if (!step.proven) {

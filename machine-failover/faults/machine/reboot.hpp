@@ -7,7 +7,7 @@ namespace failover {
 
 class Reboot : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override;
+    std::string obstacle(const Host& host, const HostService* service) const override;
     Json plan(const Injection& injection) const override;
     Proof apply(Injection& injection) const override;
     Proof undo(Injection& injection) const override;

@@ -5,7 +5,7 @@
 
 namespace failover::network {
 
-std::string QueueFault::obstacle(const Host& /*host*/, const Service* /*service*/) const {
+std::string QueueFault::obstacle(const Host& /*host*/, const HostService* /*service*/) const {
     return queue_obstacle();
 }
 

@@ -13,7 +13,7 @@ class QueueFault : public TableFault {
 public:
     explicit QueueFault(Stage stage) : stage_(stage) {}
 
-    std::string obstacle(const Host& host, const Service* service) const final;
+    std::string obstacle(const Host& host, const HostService* service) const final;
 
 protected:
     // Reads `peers`, `ports` and `direction`. A fault that copies packets has no direction but inbound.

@@ -91,7 +91,7 @@ Proof reset_and_observe(const Traffic& traffic) {
 }
 
 class ResetConnections final : public Fault {
-    std::string obstacle(const Host& /*host*/, const Service* /*service*/) const override {
+    std::string obstacle(const Host& /*host*/, const HostService* /*service*/) const override {
         return reset_obstacle();
     }
 

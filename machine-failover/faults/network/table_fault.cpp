@@ -58,7 +58,7 @@ Proof remove_and_observe(const Table& table, const Json& record) {
 
 }  // namespace
 
-std::string TableFault::obstacle(const Host& /*host*/, const Service* /*service*/) const {
+std::string TableFault::obstacle(const Host& /*host*/, const HostService* /*service*/) const {
     return table_obstacle();
 }
 

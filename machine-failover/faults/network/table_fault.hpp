@@ -9,7 +9,7 @@ namespace failover::network {
 
 class TableFault : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override;
+    std::string obstacle(const Host& host, const HostService* service) const override;
     Json plan(const Injection& injection) const final;
     Proof apply(Injection& injection) const final;
     Proof undo(Injection& injection) const final;

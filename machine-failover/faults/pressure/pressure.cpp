@@ -35,12 +35,12 @@ void save_totals(Injection& injection, Json totals) {
     injection.save(record);
 }
 
-Json note_whether_running(const Service& service) {
+Json note_whether_running(const HostService& service) {
     return {{"should_run", !service.processes().empty() || !service.held_down_by().empty()}};
 }
 
 Proof restart_if_crashed(const Injection& injection, Proof healed) {
-    const Service& service = injection.service();
+    const HostService& service = injection.service();
     if (!healed.proven || !injection.record().value("should_run", false) || !service.processes().empty() ||
         !service.held_down_by().empty()) {
         return healed;

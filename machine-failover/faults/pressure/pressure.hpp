@@ -19,7 +19,7 @@ Proof helpers_ended(const Injection& injection);
 void save_totals(Injection& injection, Json totals);
 
 // For plan() of a fault that can make a service exit: the record that restart_if_crashed() needs.
-Json note_whether_running(const Service& service);
+Json note_whether_running(const HostService& service);
 // For undo(), once the cause is gone. A service that will not start is the cluster's failure and not the
 // heal's, so it shows only in the evidence.
 Proof restart_if_crashed(const Injection& injection, Proof healed);

@@ -18,7 +18,7 @@ constexpr Duration tracer_tick = 10ms;
 constexpr Duration tracer_patience = 5s;
 
 // The records of the faults that want `service` traced, by id.
-std::map<std::string, Json> wanted_traces(const Host& host, const Service& service) {
+std::map<std::string, Json> wanted_traces(const Host& host, const HostService& service) {
     std::map<std::string, Json> records;
     for (LedgerEntry& entry : host.ledger().in_force()) {
         const bool lasts = entry.state == FaultState::applying ||
@@ -33,7 +33,7 @@ std::map<std::string, Json> wanted_traces(const Host& host, const Service& servi
 // Keeps a tracer attached to a service, through its restarts.
 class Follower {
 public:
-    explicit Follower(const Service& service) : service_(service) {}
+    explicit Follower(const HostService& service) : service_(service) {}
 
     void catch_up(Tracer& tracer) {
         if ((main_ && is_alive(*main_)) || Clock::now() < next_look_) {
@@ -49,12 +49,12 @@ public:
     }
 
 private:
-    const Service& service_;
+    const HostService& service_;
     std::optional<ProcessId> main_;  // set once all of its threads and children are traced
     Instant next_look_;
 };
 
-void trace_while_wanted(const Host& host, const Service& service) {
+void trace_while_wanted(const Host& host, const HostService& service) {
     const Json self = identify_process(getpid()).value();
     Tracer tracer;
     Follower follower(service);
@@ -87,7 +87,7 @@ void trace_while_wanted(const Host& host, const Service& service) {
 
 // Every fault starts this, since a tracer that runs now may be about to exit. It is done as soon as another
 // has taken up the fault's rule.
-void trace_unless_served(const Host& host, const Service& service, const std::string& fault) {
+void trace_unless_served(const Host& host, const HostService& service, const std::string& fault) {
     for (;;) {
         const auto wanted = wanted_traces(host, service);
         if (!wanted.contains(fault) || wanted.at(fault).contains("tracer")) {
@@ -116,7 +116,7 @@ ProcessId start_tracer(Injection& injection) {
 
 }  // namespace
 
-std::string TracedFault::obstacle(const Host& /*host*/, const Service* service) const {
+std::string TracedFault::obstacle(const Host& /*host*/, const HostService* service) const {
     const Processes processes = service->processes();
     if (processes.empty()) {
         return {};
@@ -164,7 +164,7 @@ Proof TracedFault::undo(Injection& injection) const {
         return {.proven = true, .evidence = {{"threads_traced", 0}}};
     }
     const ProcessId tracer = injection.record().at("tracer");
-    const Service& service = injection.service();
+    const HostService& service = injection.service();
     int traced = 0;
     const auto let_go = [&] {
         const bool alive = is_alive(tracer);

@@ -9,7 +9,7 @@ namespace failover {
 
 class TracedFault : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override;
+    std::string obstacle(const Host& host, const HostService* service) const override;
     Json plan(const Injection& injection) const override;
     Proof apply(Injection& injection) const final;
     Proof undo(Injection& injection) const override;

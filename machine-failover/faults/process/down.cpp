@@ -2,12 +2,12 @@
 
 namespace failover {
 
-std::string DownFault::obstacle(const Host& /*host*/, const Service* service) const {
+std::string DownFault::obstacle(const Host& /*host*/, const HostService* service) const {
     return service->restart_obstacle();
 }
 
 Json DownFault::plan(const Injection& injection) const {
-    const Service& service = injection.service();
+    const HostService& service = injection.service();
     if (injection.params().flag("supervised") && service.kind() == ServiceKind::managed &&
         !service.supervised()) {
         throw Conflict("nothing would start " + service.name() + " again: its <service> is not supervised");
@@ -19,7 +19,7 @@ Json DownFault::plan(const Injection& injection) const {
 }
 
 Proof DownFault::undo(Injection& injection) const {
-    const Service& service = injection.service();
+    const HostService& service = injection.service();
     return service.bring_up(injection.id(),
                             injection.params().flag("supervised") && service.kind() != ServiceKind::managed);
 }

@@ -2,7 +2,7 @@
 
 namespace failover {
 
-std::string PauseProcess::obstacle(const Host& /*host*/, const Service* service) const {
+std::string PauseProcess::obstacle(const Host& /*host*/, const HostService* service) const {
     return service->signal_obstacle();
 }
 

@@ -1,4 +1,5 @@
-// Faults that end or freeze a service's processes. The holds that Service keeps are their whole undo record.
+// Faults that end or freeze a service's processes. The holds that HostService keeps are their whole undo
+// record.
 #pragma once
 
 #include <failover/host/fault.hpp>
@@ -8,7 +9,7 @@ namespace failover {
 // A fault that is healed by starting the service again.
 class DownFault : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override;
+    std::string obstacle(const Host& host, const HostService* service) const override;
     Json plan(const Injection& injection) const override;
     Proof undo(Injection& injection) const override;
 };
@@ -38,7 +39,7 @@ public:
 
 class PauseProcess : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override;
+    std::string obstacle(const Host& host, const HostService* service) const override;
     Json plan(const Injection& injection) const override;
     Proof apply(Injection& injection) const override;
     Proof undo(Injection& injection) const override;

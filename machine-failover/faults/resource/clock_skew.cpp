@@ -25,7 +25,7 @@ bool service_reads(const ServiceClock& clock, Duration timeout) {
 
 class ClockSkew : public Fault {
 public:
-    std::string obstacle(const Host& host, const Service* service) const override {
+    std::string obstacle(const Host& host, const HostService* service) const override {
         return ServiceClock(host, *service).obstacle();
     }
 

@@ -92,7 +92,7 @@ LoweredLimits pooled_changes(const Injection& injection) {
 
 class ExhaustFileDescriptors : public Fault {
 public:
-    std::string obstacle(const Host& /*host*/, const Service* service) const override {
+    std::string obstacle(const Host& /*host*/, const HostService* service) const override {
         const Processes processes = service->processes();
         const bool refused = !processes.empty() && !descriptor_limit(processes[0]) && is_alive(processes[0]);
         return refused ? "the agent may not change the limits of another user's process" : "";

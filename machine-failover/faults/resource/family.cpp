@@ -17,11 +17,11 @@ Family resource_family() {
         .commands = {trace_command()},
         .prepare =
             [](const Host& host) {
-                for (const Service* service : host.services()) {
+                for (const HostService* service : host.services()) {
                     ServiceClock(host, *service).create();
                 }
             },
-        .before_start = [](const Host& host, const Service& service,
+        .before_start = [](const Host& host, const HostService& service,
                            Environment& environment) { ServiceClock(host, service).preload(environment); }};
 }
 

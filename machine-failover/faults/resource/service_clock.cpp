@@ -62,7 +62,7 @@ Declarations ServiceClock::attributes() {
              .help = "Whether the agent preloads the clock shim into a service that it runs itself."}};
 }
 
-ServiceClock::ServiceClock(const Host& host, const Service& service)
+ServiceClock::ServiceClock(const Host& host, const HostService& service)
     : service_(service), file_(service.attributes().path("clock.file")) {
     if (file_.empty() && is_preloaded()) {
         file_ = host.state_dir() / (service.name() + ".clock");

@@ -10,7 +10,7 @@ class ServiceClock {
 public:
     static Declarations attributes();
 
-    ServiceClock(const Host& host, const Service& service);
+    ServiceClock(const Host& host, const HostService& service);
 
     // Makes the file unless it exists. Throws InputError if something else is in its place.
     void create() const;
@@ -28,7 +28,7 @@ private:
     Descriptor open() const;
     bool is_preloaded() const;
 
-    const Service& service_;
+    const HostService& service_;
     fs::path file_;  // empty if the service has none
 };
 
