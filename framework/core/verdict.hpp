@@ -7,6 +7,9 @@
 
 namespace failover {
 
+// Of result.json.
+constexpr int result_format = 1;
+
 // Each outranks those before it.
 enum class Verdict { pass, inconclusive, fail, error };
 

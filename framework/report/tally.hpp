@@ -7,8 +7,6 @@
 
 namespace failover {
 
-constexpr int result_format = 1;
-
 class Tally {
 public:
     void add(const Json& event);

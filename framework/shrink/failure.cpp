@@ -8,8 +8,6 @@
 namespace failover::shrink {
 namespace {
 
-constexpr int latest_result_format = 1;
-
 struct Outcome {
     std::string violation;                                         // the kind of the first, if any
     std::map<std::string, std::pair<Duration, Duration>> periods;  // by action
@@ -57,7 +55,7 @@ void add_failure_between_tasks(std::map<std::int64_t, Outcome>& outcomes, const 
         return;
     }
     const Json result = parse_json(read_file(file), file.string());
-    if (const int format = result.value("format", latest_result_format); format > latest_result_format) {
+    if (const int format = result.value("format", result_format); format > result_format) {
         throw InputError(
             fmt::format("{}: format {} needs a later version of failover", file.string(), format));
     }
