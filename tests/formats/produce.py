@@ -117,8 +117,15 @@ def produce_agent() -> None:
             keep_database("ledger-1/ledger.sql", "agent/ledger.db")
             keep_file("audit-1/audit.jsonl", "agent/audit.jsonl")
             keep_file("supervisor-1/db.json", "agent/services/db.json")
+
+            ask("POST", url + "/v1/services/clock/start", {})
+            skew = {"type": "ClockSkew", "lease_ms": 60000, "params": {"service": "clock", "offset": "1h"}}
+            ask("PUT", url + "/v1/faults/skew", skew)
+            os.mkdir("samples/clock-1")
+            shutil.copyfile("agent/clock.clock", "samples/clock-1/hour-ahead.clock")
         finally:
-            os.kill(json.loads(pathlib.Path("agent/services/db.json").read_text())["command"]["pid"], 9)
+            for state in pathlib.Path("agent/services").glob("*.json"):
+                os.kill(json.loads(state.read_text())["command"]["pid"], 9)
 
 
 def main() -> None:

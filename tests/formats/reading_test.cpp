@@ -182,6 +182,20 @@ TEST_F(Reading, TheAgentFindsItsSupervisor) {
     EXPECT_EQ(state.command.pid, json_in(file).at("command").at("pid"));
 }
 
+TEST_F(Reading, TheClockShimServesTheOffsetInItsFileUnlessThatIsOfALaterVersion) {
+    const fs::path file = dir / "clock-1/hour-ahead.clock";
+    const auto seconds_ahead = [&] {
+        const ProgramRun date = run_program(
+            {.argv = {"date", "+%s"},
+             .environment = {{"LD_PRELOAD", built_program("../lib/failover/libfailover-clock.so")},
+                             {"FAILOVER_CLOCK_FILE", file}}});
+        return std::stod(date.out) - static_cast<double>(std::time(nullptr));
+    };
+    EXPECT_NEAR(seconds_ahead(), 3600, 60);
+    write_file(file, read_file(file).replace(0, 1, "\2"));
+    EXPECT_NEAR(seconds_ahead(), 0, 60);
+}
+
 TEST_F(Reading, ARunOfALaterVersionIsRefusedAndLeftAsItIs) {
     struct Case {
         std::string file;

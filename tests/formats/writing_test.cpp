@@ -74,6 +74,11 @@ FieldKinds fields_in(const fs::path& root, const std::string& sample) {
             add_fields(read_xml(file), name, fields);
         } else if (extension == ".sql") {
             add_tables(file, name, fields);
+        } else if (extension == ".clock") {
+            std::size_t place = 0;
+            for (const unsigned char byte : read_file(file)) {
+                fields[name + '/' + std::to_string(place++)].insert(std::to_string(byte));
+            }
         } else if (extension == ".csv" || extension == ".jtl") {
             for (const std::string& column : split(split(read_file(file), '\n').at(0))) {
                 fields[name + '/' += column].insert("column");
@@ -125,7 +130,7 @@ TEST_F(Writing, TodaysFilesHaveEveryFieldOfTheSamples) {
         280s);
     ASSERT_EQ(run.status, 0) << run;
     const Strings written = folders_in(dir / "today/samples");
-    ASSERT_GE(written.size(), 12);
+    ASSERT_GE(written.size(), 13);
     for (const std::string& sample : written) {
         ASSERT_TRUE(fs::exists(dir / sample)) << "a new version needs a sample: " << sample;
         const FieldKinds kept = fields_in(dir.path(), sample);
