@@ -69,8 +69,7 @@ Declarations store_settings() {
 
 Store::Store(const fs::path& file) : database_(file, 1s) {
     // A collector may have seen a commit, so a power cut must not take it back.
-    database_.run_script(
-        "PRAGMA synchronous = FULL; PRAGMA cache_size = 512; PRAGMA journal_size_limit = 4194304");
+    database_.run_script("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304");
     const auto format = [&] { return database_.query("PRAGMA user_version")[0][0].get<int>(); };
     if (format() == 0) {
         write([&] {

@@ -1,6 +1,7 @@
 #include <semaphore>
 
 #include <httplib.h>
+#include <malloc.h>
 #include <openssl/crypto.h>
 
 #include <failover/base/error.hpp>
@@ -13,7 +14,8 @@ namespace {
 // Connections beyond these wait in the kernel, where they take none of the descriptors that results need.
 class BoundedPool final : public httplib::ThreadPool {
 public:
-    BoundedPool() : ThreadPool(threads) {}
+    // With a heap of its own, each thread would keep the room of the largest reply that it ever built.
+    BoundedPool() : ThreadPool(threads) { mallopt(M_ARENA_MAX, 1); }
 
     void enqueue(std::function<void()> connection) override {
         free_.acquire();
