@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <failover/campaign/campaign.hpp>
 #include <failover/campaign/round.hpp>
@@ -226,6 +227,8 @@ void Campaign::run_rounds(const Stage& stage) {
             judgement = run_within_hours(stage, *task);
         }
         planner_->learn(judgement);
+        // Each task's threads land on other heaps, which would all grow to the size of the largest task.
+        malloc_trim(0);
         if (judgement.verdict() >= fatal || (!rounds_left() && !context_.settings.flag("task.period.last")) ||
             !await_next_round(stage.health)) {
             return;

@@ -14,8 +14,7 @@ namespace {
 // Connections beyond these wait in the kernel, where they take none of the descriptors that results need.
 class BoundedPool final : public httplib::ThreadPool {
 public:
-    // With a heap of its own, each thread would keep the room of the largest reply that it ever built.
-    BoundedPool() : ThreadPool(threads) { mallopt(M_ARENA_MAX, 1); }
+    BoundedPool() : ThreadPool(threads) {}
 
     void enqueue(std::function<void()> connection) override {
         free_.acquire();
@@ -45,6 +44,8 @@ class WebServer::Listener {
 public:
     Listener(const Settings& settings, Handler handler)
         : credentials_(credentials_of(settings)), handler_(std::move(handler)) {
+        // With a heap of its own, each thread would keep the room of the largest reply that it ever built.
+        mallopt(M_ARENA_MAX, 1);
         // The library's default, SO_REUSEPORT, would let two campaigns share a port and each get half the
         // requests.
         server.set_socket_options([](int socket) {

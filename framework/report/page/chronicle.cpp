@@ -33,14 +33,6 @@ Json halved(const Json& samples) {
     return rest;
 }
 
-// Drops the oldest item that is not marked as kept, once there are more than `limit` such.
-void drop_oldest(std::deque<Json>& items, std::size_t limit) {
-    const auto oldest = std::ranges::find_if(items, [](const Json& item) { return !item.contains("kept"); });
-    if (static_cast<std::size_t>(items.end() - oldest) > limit) {
-        items.erase(oldest);
-    }
-}
-
 }  // namespace
 
 Chronicle::Chronicle(Limits limits) : limits_(limits) {}
@@ -48,7 +40,7 @@ Chronicle::Chronicle(Limits limits) : limits_(limits) {}
 void Chronicle::add(const Json& event) {
     const std::string kind = event.at("event");
     latest_ = event.at("time");
-    if (episodes_.empty()) {
+    if (episodes_.last.is_null()) {
         begin_episode({{"number", 0}}, latest_);
     }
     if (kind == "run_started") {
@@ -69,31 +61,32 @@ void Chronicle::add(const Json& event) {
     } else if (kind == "resources") {
         add_resources(event);
     } else if (kind == "recovered") {
-        episodes_.back()["recovered"] = latest_;
+        episodes_.last["recovered"] = latest_;
     } else if (kind == "task_finished") {
         finish_task(event);
     } else if (kind == "coverage") {
         coverage_ = event;
     } else if (kind == "paused") {
-        episodes_.back()["paused"] = event.at("message");
+        episodes_.last["paused"] = event.at("message");
     } else if (kind == "note" || kind == "finding") {
         notes_.push_back(fields_of(event, {"time", "message"}));
-        drop_oldest(notes_, most_notes);
+        if (notes_.size() > most_notes) {
+            notes_.pop_front();
+        }
     }
 }
 
 void Chronicle::begin_episode(Json episode, std::int64_t time) {
     episode.update(
         {{"began", time}, {"members", Json::array()}, {"faults", Json::array()}, {"series", Json::object()}});
-    if (!episodes_.empty() && !episodes_.back()["members"].empty()) {
-        episode["members"].push_back(episodes_.back()["members"].back());
+    if (!episodes_.last.is_null() && !episodes_.last["members"].empty()) {
+        episode["members"].push_back(episodes_.last["members"].back());
     }
-    episodes_.push_back(std::move(episode));
-    drop_oldest(episodes_, limits_.episodes);
+    episodes_.add(std::move(episode), limits_.episodes);
 }
 
 void Chronicle::add_members(const Json& event) {
-    Json& changes = episodes_.back()["members"];
+    Json& changes = episodes_.last["members"];
     if (changes.size() == most_role_changes) {
         // The latest state always shows. The page marks the time that this leaves out as unknown.
         changes.erase(changes.size() - 1);
@@ -103,7 +96,7 @@ void Chronicle::add_members(const Json& event) {
 }
 
 void Chronicle::add_fault(const Json& event) {
-    Json& faults = episodes_.back()["faults"];
+    Json& faults = episodes_.last["faults"];
     if (event.at("event") == "fault_began") {
         faults.push_back(fields_of(event, {"id", "type", "description", "nodes"}));
         faults.back()["began"] = latest_;
@@ -144,7 +137,7 @@ void Chronicle::add_resources(const Json& event) {
 }
 
 void Chronicle::add_sample(const char* chart, const std::string& line, std::int64_t time, const Json& value) {
-    Json& samples = episodes_.back()["series"][chart][line];
+    Json& samples = episodes_.last["series"][chart][line];
     if (samples.size() == most_samples) {
         samples = halved(samples);
     }
@@ -152,7 +145,7 @@ void Chronicle::add_sample(const char* chart, const std::string& line, std::int6
 }
 
 void Chronicle::finish_task(const Json& event) {
-    Json& episode = episodes_.back();
+    Json& episode = episodes_.last;
     episode.update(fields_of(event, {"verdict", "findings", "figures"}));
     episode["ended"] = latest_;
     const std::string verdict = event.at("verdict");
@@ -171,34 +164,34 @@ void Chronicle::finish_task(const Json& event) {
     rows_.add(std::move(row), limits_.rows);
 }
 
-void Chronicle::Rows::add(Json row, std::size_t limit) {
-    last = std::move(row);
-    latest.push_back(to_text(last));
-    latest.back().shrink_to_fit();
-    for (; latest.size() > limit; latest.pop_front()) {
-        if (Json::parse(latest.front()).contains("kept")) {
-            kept_before.push_back(std::move(latest.front()));
+void Chronicle::Items::add(Json item, std::size_t limit) {
+    if (!last.is_null()) {
+        earlier.push_back(to_text(last));
+        earlier.back().shrink_to_fit();
+    }
+    last = std::move(item);
+    for (; !earlier.empty() && earlier.size() >= limit; earlier.pop_front()) {
+        if (Json::parse(earlier.front()).contains("kept")) {
+            kept_before.push_back(std::move(earlier.front()));
         }
     }
 }
 
-void to_json(Json& json, const Chronicle::Rows& rows) {
+void to_json(Json& json, const Chronicle::Items& items) {
     json = Json::array();
-    const auto add = [&](const std::string& row) { json.push_back(Json::parse(row)); };
-    std::ranges::for_each(rows.kept_before, add);
-    std::ranges::for_each(rows.latest, add);
-}
-
-void from_json(const Json& json, Chronicle::Rows& rows) {
-    rows = {};
-    for (const Json& row : json) {
-        rows.add(row, json.size());
+    const auto add = [&](const std::string& item) { json.push_back(Json::parse(item)); };
+    std::ranges::for_each(items.kept_before, add);
+    std::ranges::for_each(items.earlier, add);
+    if (!items.last.is_null()) {
+        json.push_back(items.last);
     }
 }
 
-const Json& Chronicle::episode() const {
-    static const Json none;
-    return episodes_.empty() ? none : episodes_.back();
+void from_json(const Json& json, Chronicle::Items& items) {
+    items = {};
+    for (const Json& item : json) {
+        items.add(item, json.size());
+    }
 }
 
 Json Chronicle::data() const {

@@ -25,7 +25,7 @@ public:
     // null while there is none.
     const Json& run() const { return run_; }
     std::int64_t latest() const { return latest_; }
-    const Json& episode() const;
+    const Json& episode() const { return episodes_.last; }
     const Json& last_row() const { return rows_.last; }
 
     // Its whole state but the limits, for a checkpoint.
@@ -33,16 +33,16 @@ public:
                                    kept_by_verdict_)
 
 private:
-    // Held as text, which takes a fifth of the memory.
-    struct Rows {
-        std::vector<std::string> kept_before;  // kept, and older than all of `latest`
-        std::deque<std::string> latest;
-        Json last;
+    // Only the last item is unpacked, and may change. Text takes a fifth of the memory.
+    struct Items {
+        std::vector<std::string> kept_before;  // kept, and older than all of `earlier`
+        std::deque<std::string> earlier;
+        Json last;  // null while there is none
 
-        void add(Json row, std::size_t limit);
+        void add(Json item, std::size_t limit);
     };
-    friend void to_json(Json& json, const Rows& rows);
-    friend void from_json(const Json& json, Rows& rows);
+    friend void to_json(Json& json, const Items& items);
+    friend void from_json(const Json& json, Items& items);
 
     void begin_episode(Json episode, std::int64_t time);
     void add_members(const Json& event);
@@ -57,8 +57,8 @@ private:
     std::int64_t tasks_ = 0;
     std::int64_t latest_ = 0;  // the time of the last event
     // The last is under way. An episode lasts until the next task is planned; the first has no task.
-    std::deque<Json> episodes_;
-    Rows rows_;
+    Items episodes_;
+    Items rows_;
     std::deque<Json> notes_;
     Json coverage_;  // the latest such event, or null
     std::map<std::string, int> kept_by_verdict_;
