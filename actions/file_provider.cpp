@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <failover/actions/actions.hpp>
-#include <failover/core/action_file.hpp>
+#include <failover/base/action_file.hpp>
 #include <failover/core/script.hpp>
 #include <failover/core/script_files.hpp>
 
@@ -27,14 +27,12 @@ Declarations action_attributes() {
 
 class FileActionProvider final : public ActionProvider {
 public:
-    explicit FileActionProvider(const Context& context) : context_(context) {
-        if (context.settings.given("action.file.name")) {
-            own_config_ = load_action_file(context.config, context.settings);
-            // Another campaign's whole file may serve too, and is checked when that one runs.
-            if (find_named(own_config_->elements(), "cluster") == nullptr) {
-                own_config_->allow_elements({"task", "action"});
-                own_config_->settings({});
-            }
+    explicit FileActionProvider(const Context& context)
+        : context_(context), own_config_(load_action_file(context.config)) {
+        // Another campaign's whole file may serve too, and is checked when that one runs.
+        if (own_config_ && find_named(own_config_->elements(), "cluster") == nullptr) {
+            own_config_->allow_elements({"task", "action"});
+            own_config_->settings({});
         }
     }
 

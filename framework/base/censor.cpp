@@ -1,3 +1,4 @@
+#include <failover/base/action_file.hpp>
 #include <failover/base/censor.hpp>
 #include <failover/base/error.hpp>
 
@@ -13,16 +14,32 @@ bool is_identifier(std::string_view key) {
            key == "roles";
 }
 
+// A bad one is reported by whoever needs its actions.
+std::optional<Config> readable_action_file(const Config& config) {
+    try {
+        return load_action_file(config);
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
 }  // namespace
 
 Censor::Censor(const Config& config) {
+    learn(config);
+    if (const std::optional<Config> actions = readable_action_file(config)) {
+        learn(*actions);
+    }
+    std::ranges::sort(secrets_, std::greater(), [](const auto& entry) { return entry.first.size(); });
+}
+
+void Censor::learn(const Config& config) {
     for (const auto& [name, value] : config.properties()) {
         learn(config, name, value.text, value.origin);
     }
     for (const Element& element : config.elements()) {
         learn(config, element);
     }
-    std::ranges::sort(secrets_, std::greater(), [](const auto& entry) { return entry.first.size(); });
 }
 
 void Censor::learn(const Config& config, const Element& element) {
@@ -37,12 +54,11 @@ void Censor::learn(const Config& config, const Element& element) {
 
 void Censor::learn(const Config& config, const std::string& name, const std::string& text,
                    const Origin& origin) {
-    constexpr std::string_view marker = "${env.";
-    for (std::size_t at = 0; (at = text.find(marker, at)) != std::string::npos;) {
-        at += marker.size();
-        const std::string variable = text.substr(at, text.find('}', at) - at);
-        if (const char* const value = std::getenv(variable.c_str())) {
-            remember(value, "${env." + variable + "}");
+    for (const std::string_view used : names_used_by(text)) {
+        const char* const value =
+            used.starts_with("env.") ? std::getenv(std::string(used.substr(4)).c_str()) : nullptr;
+        if (value != nullptr) {
+            remember(value, "${" + std::string(used) + "}");
         }
     }
     const bool is_address = name == "alert.webhook.url";

@@ -10,7 +10,7 @@ namespace failover {
 class Censor {
 public:
     // Learns the value of each `${env.X}`, and the content of each password or token file, that is here to
-    // read.
+    // read. Those of its action file count too.
     explicit Censor(const Config& config);
 
     // Replaces each secret in the strings of `data` by its reference.
@@ -18,6 +18,7 @@ public:
     std::string censored(std::string_view text) const;
 
 private:
+    void learn(const Config& config);
     void learn(const Config& config, const Element& element);
     void learn(const Config& config, const std::string& name, const std::string& text, const Origin& origin);
     void remember(std::string secret, std::string reference);

@@ -9,6 +9,28 @@ namespace {
 constexpr int most_included_files = 100;
 constexpr std::uintmax_t most_included_bytes = 8 << 20;
 
+// `${ name }` becomes `${name}`, so that whoever looks for a name has one spelling to look for.
+std::string with_bare_names(std::string_view text) {
+    std::string bare;
+    std::size_t copied = 0;
+    for (const std::string_view name : names_used_by(text)) {
+        if (!name.empty()) {
+            const auto at = static_cast<std::size_t>(name.data() - text.data());
+            bare.append(text, copied, text.rfind("${", at - 2) + 2 - copied).append(name);
+            copied = text.find('}', at);
+        }
+    }
+    return bare.append(text, copied);
+}
+
+void make_names_bare(Element& element) {
+    element.text = with_bare_names(element.text);
+    for (auto& [name, text] : element.attributes) {
+        text = with_bare_names(text);
+    }
+    std::ranges::for_each(element.children, make_names_bare);
+}
+
 }  // namespace
 
 struct Config::Reading {
@@ -65,7 +87,8 @@ void Config::apply(const Strings& overrides) {
         if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) {
             throw InputError(fmt::format("-D {}: expected key=value", text));
         }
-        properties_[std::string(trim(text.substr(0, equals)))] = {std::string(trim(text.substr(equals + 1)))};
+        properties_[std::string(trim(text.substr(0, equals)))] = {
+            with_bare_names(trim(text.substr(equals + 1)))};
     }
 }
 
@@ -77,6 +100,7 @@ void Config::read(const fs::path& file, Reading& reading) {
     if (!trim(root.text).empty()) {
         root.origin.reject(fmt::format("stray text '{:.40}' in <configuration>", trim(root.text)));
     }
+    make_names_bare(root);
     reading.open_files.push_back(fs::weakly_canonical(file));
     const auto take = [&](Element& element) {
         if (element.name != "include") {

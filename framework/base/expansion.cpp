@@ -79,15 +79,19 @@ private:
         result += piece;
     }
 
+    std::string literal(const std::string& text) const {
+        return keep_secrets_ ? escape_expansion(text) : text;
+    }
+
     std::string look_up(const std::string& name, const Origin& origin) {
         if (const auto variable = variables_.find(name); variable != variables_.end()) {
-            return variable->second;
+            return literal(variable->second);
         }
         if (name == "$") {
             return name;
         }
         if (name == "conf.dir") {
-            return origin.directory();
+            return literal(origin.directory());
         }
         if (name.starts_with("env.")) {
             const char* const value = std::getenv(name.c_str() + 4);

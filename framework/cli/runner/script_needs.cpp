@@ -1,4 +1,4 @@
-#include <failover/core/action_file.hpp>
+#include <failover/base/action_file.hpp>
 #include <failover/core/journal.hpp>
 #include <failover/core/script.hpp>
 #include <failover/core/script_files.hpp>
@@ -54,9 +54,8 @@ std::optional<std::vector<fs::path>> script_needs(const Config& config, const De
     gather_commands(config, config.elements(), directory, commands);
     if (settings.given("replay.file.name")) {
         gather_recorded_commands(settings.path("replay.file.name"), commands);
-    } else if (settings.given("action.file.name")) {
-        const Config actions = load_action_file(config, settings);
-        gather_commands(actions, actions.elements(), directory, commands);
+    } else if (const std::optional<Config> actions = load_action_file(config)) {
+        gather_commands(*actions, actions->elements(), directory, commands);
     }
     if (commands.empty() && !settings.given("script.file.name")) {
         return std::nullopt;

@@ -1,3 +1,5 @@
+#include <failover/base/action_file.hpp>
+#include <failover/base/censor.hpp>
 #include <failover/base/config.hpp>
 #include <failover/testing/testing.hpp>
 
@@ -87,6 +89,45 @@ TEST_F(ConfigFile, ADollarThatEndsAValueStaysADollarOnceStored) {
     const std::string text = "${var.sign}{x} ${var.sign}${env.FAILOVER_TEST_SECRET} ${var.sign}5";
     EXPECT_EQ(config.expand(text, {}), "US$${x} US$$hunter2 US$$5");
     EXPECT_EQ(config.expand(config.expand_but_secrets(text, {}), {}), config.expand(text, {}));
+}
+
+TEST_F(ConfigFile, PaddedNamesAreHeldAsBareOnes) {
+    const Config config =
+        load_bytes(R"(<configuration><property name="var.a" value="${ conf.dir }/x $${ y } ${ }"/>
+        <task name="${var.a }"><action>${ var.a} ${var.b}</action></task></configuration>)",
+                   {"var.b=-${ var.a }-"});
+    EXPECT_EQ(config.properties().at("var.a").text, "${conf.dir}/x $${ y } ${ }");
+    EXPECT_EQ(config.properties().at("var.b").text, "-${var.a}-");
+    EXPECT_EQ(config.elements().at(0).attributes.at("name"), "${var.a}");
+    EXPECT_EQ(config.elements().at(0).children.at(0).text, "${var.a} ${var.b}");
+}
+
+TEST_F(ConfigFile, AFolderWhoseNameLooksLikeAReferenceStaysAName) {
+    const Config config = Config::from_overrides({});
+    const Origin origin{dir / "d${x}" / "a.xml", 1};
+    EXPECT_EQ(config.expand(config.expand_but_secrets("${conf.dir}", origin), {}), origin.directory());
+}
+
+TEST_F(ConfigFile, AnActionFileSeesTheVariablesAndMindsOnlyThoseItUses) {
+    write_file(dir / "actions.xml", "<configuration/>");
+    const Strings keys{"action.file.name=" + (dir / "actions.xml").string(), "rounds=3", "var.n=${rounds}",
+                       "var.bind=${node.address}"};
+    const Config actions = load_action_file(Config::from_overrides(keys)).value_or(Config());
+    EXPECT_EQ(actions.expand("${var.n}", {}), "3");
+    EXPECT_THAT(input_error_of([&] { actions.expand("${var.bind}", {}); }), HasSubstr("node.address"));
+    EXPECT_FALSE(load_action_file(Config::from_overrides({"action.file.name="})).has_value());
+}
+
+TEST_F(ConfigFile, SecretsAreCensoredIfPaddedOrOnlyInTheActionFile) {
+    setenv("FAILOVER_TEST_SECRET", "hunter2", 1);
+    setenv("FAILOVER_TEST_OTHER", "swordfish", 1);
+    write_file(dir / "actions.xml",
+               R"(<configuration><action inject="x ${env.FAILOVER_TEST_OTHER}"/></configuration>)");
+    const Config config =
+        load_bytes(R"(<configuration><property name="password" value="${ env.FAILOVER_TEST_SECRET }"/>
+        <property name="action.file.name" value="actions.xml"/></configuration>)");
+    EXPECT_EQ(Censor(config).censored("hunter2 swordfish"),
+              "${env.FAILOVER_TEST_SECRET} ${env.FAILOVER_TEST_OTHER}");
 }
 
 TEST_F(ConfigFile, NamesThePlaceAndTheNearestKey) {
