@@ -128,6 +128,13 @@ def produce_agent() -> None:
                 os.kill(json.loads(state.read_text())["command"]["pid"], 9)
 
 
+def produce_relayed() -> None:
+    os.environ["AGENT_PORT"] = free_port()
+    with serving("machine-failover", "serve", "--config", "gateway.xml") as url:
+        ask("DELETE", url + "/v1/nodes/n1/faults")
+        keep_file("relayed-1/agent.xml", "host/nodes/n1/agent.xml")
+
+
 def main() -> None:
     folder = pathlib.Path(sys.argv[1]).absolute()
     shutil.copytree(pathlib.Path(__file__).parent / "recipe", folder)
@@ -137,6 +144,7 @@ def main() -> None:
     threading.Thread(target=receiver.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{receiver.server_port}/"
     produce_agent()
+    produce_relayed()
     produce_campaign(url)
     produce_answers(url)
 

@@ -175,6 +175,16 @@ TEST_F(Reading, TheAgentHealsWhatItsLedgerHoldsAndAddsToItsAuditLog) {
     EXPECT_EQ(records_in(audit, "healed").back().at("id"), "in-force");
 }
 
+TEST_F(Reading, AHostHealsByTheFileThatItsGatewayLeft) {
+    const fs::path file = dir / "relayed-1/agent.xml";
+    rewrite(file, "/srv/failover/host/nodes/n1", file.parent_path());
+    restore(dir / "ledger-1/ledger.sql", dir / "relayed-1/ledger.db");
+    const ProgramRun run =
+        run_program({.argv = {built_program("machine-failover"), "heal", "--config", file}});
+    EXPECT_EQ(run.status, 0) << run;
+    EXPECT_THAT(split(run.out, '\n'), ElementsAre(HasSubstr("healed PauseProcess in-force")));
+}
+
 TEST_F(Reading, TheAgentFindsItsSupervisor) {
     const fs::path file = supervisor_state();
     const SupervisorState state = read_supervisor_state(file);

@@ -130,7 +130,7 @@ TEST_F(Writing, TodaysFilesHaveEveryFieldOfTheSamples) {
         280s);
     ASSERT_EQ(run.status, 0) << run;
     const Strings written = folders_in(dir / "today/samples");
-    ASSERT_GE(written.size(), 13);
+    ASSERT_GE(written.size(), 14);
     for (const std::string& sample : written) {
         ASSERT_TRUE(fs::exists(dir / sample)) << "a new version needs a sample: " << sample;
         const FieldKinds kept = fields_in(dir.path(), sample);
