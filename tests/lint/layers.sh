@@ -37,6 +37,7 @@ may_use framework/store framework/core framework/report
 may_use framework/alert framework/core framework/report
 may_use framework/web framework/core framework/report framework/store
 may_use framework/shrink framework/core policies
+may_use validators/hadoop framework/core validators/transport
 for folder in validators/*/; do
     case $folder in
     */chronos/) builds_on=(validators/zookeeper) ;;

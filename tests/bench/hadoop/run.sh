@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs every action that the HDFS and HBase providers offer, once, and prints what each cost.
+#   ACTION_DURATION   how long each fault lasts
 set -euo pipefail
 
 failover=${FAILOVER_BUILD:-build}/bin/failover
@@ -9,7 +10,7 @@ status=0
 # measure EXAMPLE PROVIDER OFFERS
 measure() {
     "$failover" run "conf/examples/$1/Failover.xml" --out "$work/$1" -D action.provider="$2" -D rounds="$3" \
-        -D action.duration=12s -D task.period=0 -D on.failure=continue >"$work/$1.log" 2>&1 || status=1
+        -D action.duration="${ACTION_DURATION:-12s}" -D task.period=0 -D on.failure=continue >"$work/$1.log" 2>&1 || status=1
     jq -r 'select(.event == "finished") | "\(.verdict): \(.faults): " +
         (.figures | "outage \(.longest_outage_ms) ms, converged after \(.converge_ms) ms")' "$work/$1/tasks.jsonl"
 }
