@@ -24,7 +24,7 @@ live=$(address_in "$dir/run.log")
 
 while kill -0 "$campaign" 2>/dev/null; do
     # The live page goes away before the campaign's process does.
-    curl -s --noproxy '*' --parallel --max-time 30 -w '%{stderr}%{http_code} %{url}\n' \
+    curl -s --no-progress-meter --noproxy '*' --parallel --max-time 30 -w '%{stderr}%{http_code} %{url}\n' \
         "$live"{,state,metrics,jmx} "$history"{,feed} >/dev/null 2>>"$dir/answers" || true
     sleep 0.5
 done

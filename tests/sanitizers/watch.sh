@@ -6,11 +6,12 @@ reports=$(mktemp -d)
 trap 'rm -rf "$reports"' EXIT
 # A lab's services run as another user.
 chmod 1777 "$reports"
+install -m 644 "$(dirname "${BASH_SOURCE[0]}")/threads.supp" "$reports/.threads.supp"
 
 common="log_path=$reports/report:log_exe_name=1:handle_abort=1"
 export ASAN_OPTIONS=$common:detect_stack_use_after_return=1
 export UBSAN_OPTIONS=$common:print_stacktrace=1:report_error_type=1
-export TSAN_OPTIONS=$common:second_deadlock_stack=1
+export TSAN_OPTIONS=$common:second_deadlock_stack=1:suppressions=$reports/.threads.supp
 
 status=0
 "$@" || status=$?

@@ -121,8 +121,7 @@ TEST_F(LivePageTest, ATakenDefaultPortGivesWayToAFreeOne) {
 
 TEST_F(LivePageTest, ABusyPortThatWasAskedForStopsARunButNotADryRun) {
     Workspace workspace;
-    const fs::path file =
-        workspace.configure(single_redis_lab() + R"(<action type="KillProcess" target="n1"/>)");
+    const fs::path file = source_path("conf/examples/etcd/Failover.xml");
     const FinishedRun run = workspace.run({"run", file, "-D", "http.port=" + port()});
     EXPECT_EQ(run.status, 3);
     EXPECT_THAT(run.err, HasSubstr("cannot listen on port " + port() + " of 127.0.0.1: it is in use"));
