@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Tries the packages and their units under a real systemd, in an emulated Debian 12 machine that only this script
+# can reach, and has a campaign reboot that machine. It needs root, 3 GB and two idle cores.
+#   MIRROR   Debian's archive      WORK   keeps the machine's files there, and goes on with those that it finds
+set -euo pipefail
+
+here=tests/bench/systemd
+build=$(realpath "${FAILOVER_BUILD:-build}")
+work=${WORK:-$(mktemp -d)}
+tree=$work/tree
+
+make_tree() {
+    debootstrap --variant=minbase --include=systemd-sysv,udev,linux-image-cloud-amd64,openssh-server,sudo,curl,jq,etcd-server \
+        bookworm "$tree" ${MIRROR:+"$MIRROR"}
+    printf '[Match]\nName=e*\n[Network]\nDHCP=ipv4\n' >"$tree/etc/systemd/network/emulated.network"
+    chroot "$tree" systemctl enable systemd-networkd
+    mkdir -p "$tree/root/.ssh"
+    ssh-keygen -q -t ed25519 -N '' -f "$tree/root/.ssh/id_ed25519"
+    cp "$tree"/root/.ssh/{id_ed25519.pub,authorized_keys}
+    printf '127.0.0.1 localhost guest\n127.0.0.11 n1\n127.0.0.12 n2\n127.0.0.13 n3\n' >"$tree/etc/hosts"
+    echo guest >"$tree/etc/hostname"
+}
+
+make_disk() {
+    cpack --config "$build/CPackConfig.cmake"
+    cp "$build"/package/*.deb "$here"/{guest.sh,etcd@.service,agent.xml,ssh.xml} "$tree/root"
+    # What the packages need is installed here, where it takes seconds and not minutes.
+    chroot "$tree" sh -c 'apt-get update && apt-get -y install /root/*.deb && dpkg --purge failover machine-failover'
+    mke2fs -qF -t ext4 -d "$tree" "$work/disk" 3G
+}
+
+in_guest() {
+    ssh -F none -i "$tree/root/.ssh/id_ed25519" -o "UserKnownHostsFile=$work/known_hosts" -o BatchMode=yes \
+        -o StrictHostKeyChecking=accept-new -o ConnectTimeout=20 -o LogLevel=error root@127.0.0.1 "$@"
+}
+
+if [[ ${1:-} != isolated ]]; then
+    mkdir -p "$work"
+    [[ -e $tree/etc/systemd/network/emulated.network ]] || make_tree &>"$work/tree.log"
+    make_disk &>"$work/disk.log"
+    WORK=$work timeout 40m unshare --net --pid --fork --kill-child --mount-proc bash "$0" isolated ||
+        { echo "failed; see $work" && exit 1; }
+    [[ -n ${WORK:-} ]] || rm -r --one-file-system "$work"
+    exit
+fi
+
+ip link set lo up
+qemu-system-x86_64 -accel tcg -smp 2 -m 2G -nodefaults -display none -serial "file:$work/console.log" \
+    -kernel "$tree/vmlinuz" -initrd "$tree/initrd.img" -append 'root=/dev/vda rw console=ttyS0 quiet' \
+    -drive "file=$work/disk,format=raw,if=virtio,cache=unsafe" \
+    -nic user,model=virtio-net-pci,restrict=on,hostfwd=tcp::22-:22,hostfwd=tcp::2379-:2379,hostfwd=tcp::9982-:9982 &
+until in_guest true 2>/dev/null; do
+    kill -0 $!
+    sleep 2
+done
+
+# Runs in the guest the manual's blocks of commands that hold this text, as they are written.
+from_the_manual() {
+    awk -v RS='```' -v wanted="$2" 'sub(/^sh\n/, "") && index($0, wanted) { print; found = 1 } END { exit !found }' \
+        "docs/$1" | in_guest 'cat >block.sh && bash -e block.sh >>manual.log 2>&1 || { cat manual.log; exit 1; }'
+    echo "ok  $1: $2"
+}
+
+in_guest bash guest.sh installing_starts_nothing
+from_the_manual install.md 'disable --now etcd'
+
+in_guest bash guest.sh start_three_members
+from_the_manual real-hosts.md 'cat > tasks.xml'
+from_the_manual unattended.md 'useradd --system'
+from_the_manual unattended.md 'enable --now failover-campaign.timer'
+in_guest bash guest.sh the_campaign_unit_stops_with_its_verdict
+
+in_guest bash guest.sh start_the_agent a_killed_agent_is_healed_and_restarted an_upgrade_heals
+in_guest cat /etc/failover/token >"$work/token"
+rm -rf "$work/run"
+"$build/bin/failover" run "$here/reboot.xml" -D "agent.token.file=$work/token" --out "$work/run" 2>"$work/run.log"
+in_guest bash guest.sh a_removal_heals
