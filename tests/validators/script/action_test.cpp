@@ -92,9 +92,10 @@ TEST_F(ScriptAction, IsReplayedFromAMovedRunWithoutTheOriginals) {
 }
 
 TEST_F(ScriptAction, KeepsSecretsOutOfWhatIsStored) {
+    // Only *.json: the record is being rewritten with the script's pid, through a draft beside it.
     const fs::path file = configure(
-        "<action type='Script' inject='echo ${env.WORD} | tee used; cat owed/* >owed.copy' heal='echo "
-        "${env.WORD}'/>");
+        "<action type='Script' inject='echo ${env.WORD} | tee used; cat owed/*.json >owed.copy' "
+        "heal='echo ${env.WORD}'/>");
     const ProgramRun ended = run_program(
         {.argv = {built_program("failover"), "run", file}, .environment = {{"WORD", "swordfish"}}});
     ASSERT_EQ(ended.status, 0) << ended;
