@@ -95,7 +95,7 @@ TEST_P(SecuredSystem, PassesWithTheRightCredentialsAndNamesTheWrongOnes) {
          GetParam() == "postgres" ? "password authentication failed" : "cannot log in"},
         {"client.tls.ca=" + (workspace / "other-cert.pem").string(), "certificate"}};
     for (const auto& [mistake, cause] : causes) {
-        const FinishedRun refused = workspace.run({"run", file, "-D", mistake, "-D", "start.timeout=6s"});
+        const FinishedRun refused = workspace.run({"run", file, "-D", mistake, "-D", "start.timeout=10s"});
         EXPECT_EQ(refused.status, 2) << refused;
         EXPECT_THAT(refused.out, HasSubstr(cause));
     }

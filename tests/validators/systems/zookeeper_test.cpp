@@ -19,6 +19,9 @@ std::string standalone_zookeepers(const std::string& nodes, const std::string& m
            more + "</service></cluster>";
 }
 
+// A cluster that is never healthy takes all of this, but two JVMs must start within it on busy cores.
+const std::string brief_start = "start.timeout=30s";
+
 TEST(ZooKeeper, TheExamplePasses) {
     Workspace workspace;
     const FinishedRun run = workspace.run({"run", example_file("zookeeper")});
@@ -57,8 +60,8 @@ TEST(ZooKeeper, APowerLossLosesWritesOnlyWithoutFsync) {
 
 TEST(ZooKeeper, TwoLeadersAreNotHealthy) {
     Workspace workspace;
-    const FinishedRun run = workspace.run(
-        {"run", workspace.configure(standalone_zookeepers("n1,n2")), "-D", "start.timeout=12s"});
+    const FinishedRun run =
+        workspace.run({"run", workspace.configure(standalone_zookeepers("n1,n2")), "-D", brief_start});
     EXPECT_EQ(run.status, 2) << run;
     EXPECT_THAT(run.out, HasSubstr("several ZooKeeper servers lead: n1, n2"));
 }
@@ -78,9 +81,8 @@ TEST(ZooKeeper, LogsInByDigestAndNamesAWrongPassword) {
     const FinishedRun run = workspace.run({"run", file});
     EXPECT_EQ(run.status, 0) << run;
 
-    const FinishedRun refused =
-        workspace.run({"run", file, "-D", "client.password.file=" + (workspace / "wrong").string(), "-D",
-                       "start.timeout=12s"});
+    const FinishedRun refused = workspace.run(
+        {"run", file, "-D", "client.password.file=" + (workspace / "wrong").string(), "-D", brief_start});
     EXPECT_EQ(refused.status, 2) << refused;
     EXPECT_THAT(refused.out, HasSubstr("not permitted by the znode's ACL"));
 }

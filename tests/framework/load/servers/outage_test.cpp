@@ -36,7 +36,8 @@ TEST(LoadOutage, APauseShowsInTheLatencyTheOutageAndTheSeries) {
         requests += std::stoi(series[second].at("requests"));
     }
     EXPECT_EQ(requests, 3000);
-    EXPECT_EQ(series[3].at("requests"), "0");
+    // The pause begins at about 1 s, so only this second lies well inside it.
+    EXPECT_EQ(series[2].at("requests"), "0");
     EXPECT_EQ(read_csv_rows(load.run_dir() / "load.jtl").size(), 3000);
 }
 
