@@ -125,10 +125,12 @@ private:
         if (since(asked_) > 1s || !is_alive(last_answer_)) {
             const std::string source = fmt::format("'{}'", pid_command_);
             const CommandResult result = run_service_script(scripts_, pid_command_, 10s);
-            if (!result.ok()) {
+            // Silence says nothing about the service, and one taken for dead could be started twice.
+            if (result.ok()) {
+                last_answer_ = process_named_by(result.output, source);
+            } else if (result.status || !is_alive(last_answer_)) {
                 throw InputError(fmt::format("{} {}", source, result.describe()));
             }
-            last_answer_ = process_named_by(result.output, source);
             asked_ = Clock::now();
         }
         return last_answer_;

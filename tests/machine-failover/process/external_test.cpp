@@ -61,6 +61,20 @@ TEST_F(ExternalService, ByPidCommandWithAStartCommandThatStaysInTheForeground) {
     inject_and_heal("PauseProcess");
 }
 
+TEST_F(ExternalService, IsNotTakenForDeadWhenItsPidCommandHangs) {
+    node.start_agent(
+        R"(<service name="db" pid.command="if rm hang 2>/dev/null; then sleep 60; fi; cat db.pid"/>)");
+    ASSERT_TRUE(node.service("db").running);
+    write_file(node.dir / "hang", "");
+    // An answer is kept for a second, so the command is not run at once.
+    const auto has_hung = [&] {
+        const ServiceStatus status = node.agent().status({30s}).services.at(0);
+        EXPECT_TRUE(status.running) << status.reason;
+        return !fs::exists(node.dir / "hang");
+    };
+    ASSERT_TRUE(wait_for(has_hung, 60s));
+}
+
 TEST_F(ExternalService, ByUnit) {
     stand_in_for_systemctl();
     node.start_agent(R"(<service name="db" unit="db.service"/>)");
