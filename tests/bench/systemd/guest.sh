@@ -40,9 +40,9 @@ installing_starts_nothing() {
     done
 }
 
-start_three_members() {
-    cp etcd@.service /etc/systemd/system
-    systemctl start etcd@1 etcd@2 etcd@3
+start_etcd() {
+    printf 'ETCD_%s_CLIENT_URLS=http://0.0.0.0:2379\n' LISTEN ADVERTISE >/etc/default/etcd
+    systemctl -q enable --now etcd
     ssh-keyscan -T 60 -t ed25519 n1 n2 n3 2>/dev/null | tee .ssh/known_hosts >known_hosts
 }
 
@@ -63,9 +63,6 @@ the_campaign_unit_stops_with_its_verdict() {
 }
 
 start_the_agent() {
-    systemctl stop etcd@1 etcd@2 etcd@3
-    printf 'ETCD_%s_CLIENT_URLS=http://0.0.0.0:2379\n' LISTEN ADVERTISE >/etc/default/etcd
-    systemctl -q enable --now etcd
     cp agent.xml /etc/failover/machine-failover.xml
     (umask 077 && openssl rand -hex 32 >/etc/failover/token)
     systemctl -q enable --now machine-failover

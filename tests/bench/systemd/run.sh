@@ -23,7 +23,7 @@ make_tree() {
 
 make_disk() {
     cpack --config "$build/CPackConfig.cmake"
-    cp "$build"/package/*.deb "$here"/{guest.sh,etcd@.service,agent.xml,ssh.xml} "$tree/root"
+    cp "$build"/package/*.deb "$here"/{guest.sh,agent.xml,ssh.xml} "$tree/root"
     # What the packages need is installed here, where it takes seconds and not minutes.
     chroot "$tree" sh -c 'apt-get update && apt-get -y install /root/*.deb && dpkg --purge failover machine-failover'
     mke2fs -qF -t ext4 -d "$tree" "$work/disk" 3G
@@ -64,7 +64,7 @@ from_the_manual() {
 in_guest bash guest.sh installing_starts_nothing
 from_the_manual install.md 'disable --now etcd'
 
-in_guest bash guest.sh start_three_members
+in_guest bash guest.sh start_etcd
 from_the_manual real-hosts.md 'cat > tasks.xml'
 from_the_manual unattended.md 'useradd --system'
 from_the_manual unattended.md 'enable --now failover-campaign.timer'
