@@ -117,6 +117,8 @@ ActionType agent_action(const FaultType& fault) {
         .params = fault.parameters,
         .obstacle = std::bind_front(agent_obstacle, std::cref(fault)),
         .make = [&fault](const ActionCall& call) { return std::make_unique<PlainAgentAction>(call, fault); },
+        .contact = fault.contact,
+        .may_end_service = fault.may_end_service,
     };
 }
 

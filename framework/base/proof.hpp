@@ -15,4 +15,11 @@ struct Proof {
     }
 };
 
+// How a type of fault counts its contact: the work of the system under test that met it. The count is the
+// number "contact" in the evidence, and the count after healing replaces the one after applying.
+struct ContactKind {
+    std::string unit;    // in the plural: "packets". Empty if nothing can be counted
+    std::string advice;  // what to check if the count is 0: "check `ports` and `peers`"
+};
+
 }  // namespace failover

@@ -66,6 +66,9 @@ struct ActionType {
         obstacle;
     // Has no effect by itself: the campaign may make an action and drop it.
     std::function<std::unique_ptr<Action>(const ActionCall&)> make;
+    ContactKind contact;
+    // A sound service may exit because of this action, and the campaign then starts it again.
+    bool may_end_service = false;
 };
 
 }  // namespace failover

@@ -7,8 +7,9 @@ namespace failover {
 
 struct Node {
     std::string name;
-    std::string address;  // a host name or an IP address that the controller can reach
-    bool faults = true;   // false keeps it from every selector
+    std::string address;     // a host name or an IP address that the controller can reach
+    bool faults = true;      // false keeps it from every selector
+    Strings peer_addresses;  // further addresses on which it talks to its peers
 };
 
 struct Service {

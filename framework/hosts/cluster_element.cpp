@@ -25,7 +25,13 @@ Settings cluster_attributes(const Config& config) {
 
 Declarations common_node_attributes() {
     return {{.name = "name", .type = SettingType::name, .required = true},
-            {"faults", SettingType::boolean, "true"}};
+            {"faults", SettingType::boolean, "true"},
+            {"peer.addresses", SettingType::list}};
+}
+
+Node node_from(const Settings& attributes, std::string address) {
+    return {attributes.text("name"), std::move(address), attributes.flag("faults"),
+            attributes.list("peer.addresses")};
 }
 
 Declarations common_service_attributes() {

@@ -11,9 +11,12 @@ const Element& cluster_element(const Config& config);
 // Its attributes, `lab` and `gateway`.
 Settings cluster_attributes(const Config& config);
 
-// `name` and `faults`; `name`, `nodes` and `port`.
+// `name`, `faults` and `peer.addresses`; `name`, `nodes` and `port`.
 Declarations common_node_attributes();
 Declarations common_service_attributes();
+
+// The node that the common attributes describe.
+Node node_from(const Settings& attributes, std::string address);
 
 // Each throws InputError, blaming `origin`, if the name is taken or a node is unknown.
 void add_node(Topology& topology, Node node, const Origin& origin);

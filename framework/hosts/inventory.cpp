@@ -41,7 +41,7 @@ private:
         const Settings& node = nodes_.emplace_back(config_.attributes(
             element, common_node_attributes() + road_attributes() + Declarations{{"address"}, {"agent"}}));
         const std::string name = node.text("name");
-        add_node(inventory_.topology, {name, address_of(node), node.flag("faults")}, element.origin);
+        add_node(inventory_.topology, node_from(node, address_of(node)), element.origin);
         if (is_relayed(node)) {
             add_relayed_node(node);
         } else if (node.given("agent")) {

@@ -30,7 +30,7 @@ void add_lab_nodes(Topology& topology, const Config& config, const Element& clus
         if (element.name == "node") {
             element.allow_children({});
             const Settings node = config.attributes(element, common_node_attributes());
-            add_node(topology, {.name = node.text("name"), .faults = node.flag("faults")}, element.origin);
+            add_node(topology, node_from(node, ""), element.origin);
         }
     }
     for (const Element& element : cluster.children) {

@@ -2,6 +2,7 @@
 // requests against it. It never changes, so threads may share it.
 #pragma once
 
+#include <failover/base/proof.hpp>
 #include <failover/base/settings.hpp>
 
 namespace failover {
@@ -26,6 +27,12 @@ struct FaultType {
     ServiceUse service = ServiceUse::none;
     Declarations parameters;  // without `service`
     std::string family;       // filled in by fault_types()
+    ContactKind contact;
+    // A sound service may exit because of this fault, and is then started again.
+    bool may_end_service = false;
+    // Optional: whether, with these checked parameters, a service cannot serve while the fault is in force.
+    // `port` is that service's, or 0. A fault of class `down` always disables.
+    std::function<bool(const Settings& params, int port)> disables;
 };
 
 using FaultTypes = std::vector<FaultType>;

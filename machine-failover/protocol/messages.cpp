@@ -28,12 +28,13 @@ std::string AgentStatus::obstacle(std::string_view type, const std::string& serv
 void to_json(Json& json, const AgentStatus& status) {
     json = {{"node", status.node},       {"cluster", status.cluster},       {"version", status.version},
             {"boot_id", status.boot_id}, {"claimed_by", status.claimed_by}, {"services", status.services},
-            {"faults", status.faults}};
+            {"faults", status.faults},   {"addresses", status.addresses}};
 }
 
 void from_json(const Json& json, AgentStatus& status) {
-    status = {json.at("node"),       json.at("cluster"),  json.at("version"), json.at("boot_id"),
-              json.at("claimed_by"), json.at("services"), json.at("faults")};
+    status = {
+        json.at("node"),       json.at("cluster"),  json.at("version"), json.at("boot_id"),
+        json.at("claimed_by"), json.at("services"), json.at("faults"),  json.value("addresses", Strings())};
 }
 
 void to_json(Json& json, const ServiceStatus& service) {
@@ -43,6 +44,12 @@ void to_json(Json& json, const ServiceStatus& service) {
             {"pid", number_or_null(service.pid)},
             {"exit_status", number_or_null(service.exit_status)},
             {"reason", service.reason}};
+    if (service.listening) {
+        json["listening"] = *service.listening;
+    }
+    if (service.uptime) {
+        json["uptime_ms"] = service.uptime->count();
+    }
 }
 
 void from_json(const Json& json, ServiceStatus& service) {
@@ -52,6 +59,12 @@ void from_json(const Json& json, ServiceStatus& service) {
                optional_number(json.at("pid")),
                optional_number(json.at("exit_status")),
                json.at("reason")};
+    if (json.contains("listening")) {
+        service.listening = json.at("listening").get<bool>();
+    }
+    if (json.contains("uptime_ms")) {
+        service.uptime = Duration(json.at("uptime_ms").get<std::int64_t>());
+    }
 }
 
 void to_json(Json& json, const FaultAvailability& fault) {

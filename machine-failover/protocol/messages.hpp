@@ -18,6 +18,8 @@ struct ServiceStatus {
     std::optional<int> pid;
     std::optional<int> exit_status;  // of a managed service's last run; 128 + N after signal N
     std::string reason;              // why it does not count as running
+    std::optional<bool> listening;   // whether its port is open; nothing if it has none, or that is unknown
+    std::optional<Duration> uptime;  // of its main process; nothing if that is unknown
 };
 
 struct FaultAvailability {
@@ -35,6 +37,7 @@ struct AgentStatus {
     std::string claimed_by;  // empty if nobody holds a claim
     std::vector<ServiceStatus> services;
     std::vector<FaultAvailability> faults;
+    Strings addresses;  // the node's own IP addresses, on which its peers may reach it
 
     // Why `type` cannot be applied here, to `service` if one is named. Empty if it can.
     std::string obstacle(std::string_view type, const std::string& service = {}) const;
