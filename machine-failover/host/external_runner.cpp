@@ -87,6 +87,10 @@ public:
     }
 
     pid_t start(const Environment& /*environment*/) const override {
+        if (kind_ == ServiceKind::unit) {
+            run_service_script(scripts_, "systemctl reset-failed -- " + shell_quote(attributes_.text("unit")),
+                               10s);
+        }
         start_supervisor(scripts_.start);
         ProcessSighting sighting;
         int status = 0;

@@ -1,8 +1,10 @@
 #include <csignal>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <failover/host/fault.hpp>
+#include <failover/host/port.hpp>
 #include <failover/host/runner.hpp>
 #include <failover/host/signals.hpp>
 
@@ -51,12 +53,20 @@ NamedLock HostService::lock() const {
 ServiceStatus HostService::status() const {
     const ProcessSighting sighting = runner_->find();
     const bool running = !sighting.processes.empty();
-    return {.name = name_,
-            .running = running,
-            .can_start = runner_->can_start(),
-            .pid = running ? std::optional(sighting.processes.front().pid) : std::nullopt,
-            .exit_status = sighting.exit_status,
-            .reason = sighting.reason};
+    ServiceStatus status{.name = name_,
+                         .running = running,
+                         .can_start = runner_->can_start(),
+                         .exit_status = sighting.exit_status,
+                         .reason = sighting.reason};
+    if (running) {
+        status.pid = sighting.processes.front().pid;
+        status.uptime = std::max(process_age(sighting.processes.front()), 0ms);
+    }
+    // A container that does not run has no network namespace to look in.
+    if (port() != 0 && (running || kind() != ServiceKind::container)) {
+        status.listening = is_port_open(status.pid.value_or(getpid()), port());
+    }
+    return status;
 }
 
 Processes HostService::processes() const {

@@ -13,7 +13,21 @@ FaultType on_data_dir(std::string name, std::string help, Declarations parameter
             .parameters = std::move(parameters)};
 }
 
+FaultType may_end_service(FaultType type) {
+    type.may_end_service = true;
+    return type;
+}
+
+FaultType counting_calls(FaultType type) {
+    type.contact = {"file calls",
+                    "check that the service keeps its files in its `dir`, and that the workload makes it "
+                    "use them in that way during the action; memory-mapped files are not seen"};
+    return type;
+}
+
 FaultType damaging(FaultType type) {
+    type.contact = {"files", "check that the service keeps its files in its `dir`"};
+    type.may_end_service = true;
     type.fault_class = FaultClass::one_shot;
     type.destructive = true;
     return type;
@@ -92,14 +106,17 @@ FaultTypes disk_fault_types() {
                        .fallback = "*",
                        .help = "A path or pattern under the directory: what is deleted, with all below it."};
     return {
-        on_data_dir("DiskFull", "Takes all free space on the filesystem of a service's directory.", {limit}),
+        may_end_service(on_data_dir(
+            "DiskFull", "Takes all free space on the filesystem of a service's directory.", {limit})),
         on_data_dir("DiskBurn", "Keeps the disk under a service's directory busy with synced writes.",
                     disk_burn_parameters()),
-        on_data_dir("DiskSlow", "Delays a service's calls on files in its directory.",
-                    Declarations{delay} + choice_of_calls()),
-        on_data_dir("DiskError", "Fails a service's calls on files in its directory.",
-                    Declarations{error} + choice_of_calls()),
-        on_data_dir("DiskReadOnly", "Refuses every change that a service makes in its directory."),
+        counting_calls(on_data_dir("DiskSlow", "Delays a service's calls on files in its directory.",
+                                   Declarations{delay} + choice_of_calls())),
+        may_end_service(
+            counting_calls(on_data_dir("DiskError", "Fails a service's calls on files in its directory.",
+                                       Declarations{error} + choice_of_calls()))),
+        may_end_service(counting_calls(
+            on_data_dir("DiskReadOnly", "Refuses every change that a service makes in its directory."))),
         damaging(on_data_dir("CorruptFile", "Damages one file in a service's directory.",
                              corrupt_file_parameters())),
         damaging(on_data_dir("WipeData", "Deletes what a service's directory holds.", {path})),
@@ -107,7 +124,8 @@ FaultTypes disk_fault_types() {
          .fault_class = FaultClass::down,
          .help = "Kills all of a node's services and drops the writes that they had not synced.",
          .destructive = true,
-         .service = ServiceUse::optional},
+         .service = ServiceUse::optional,
+         .contact = {"processes", "check that a service runs on the node when the action begins"}},
     };
 }
 

@@ -12,7 +12,8 @@ FaultTypes machine_fault_types() {
                          .type = SettingType::duration,
                          .fallback = "1s",
                          .help = "How long a lab node's services stay down. A real host takes its own time.",
-                         .max = 60'000}}},
+                         .max = 60'000}},
+         .contact = {"processes", "check that a service runs on the node when the action begins"}},
     };
 }
 

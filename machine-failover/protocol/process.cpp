@@ -13,17 +13,20 @@ FaultTypes process_fault_types() {
                         .fallback = "10s",
                         .help = "How long the service may take to stop before it is killed.",
                         .max = 600'000};
+    const ContactKind processes{"processes", "check that the service runs when the action begins"};
     return {
         {.name = "KillProcess",
          .fault_class = FaultClass::down,
          .help = "Kills a service and its children with SIGKILL.",
          .service = ServiceUse::required,
-         .parameters = {supervised}},
+         .parameters = {supervised},
+         .contact = processes},
         {.name = "StopProcess",
          .fault_class = FaultClass::down,
          .help = "Stops a service cleanly, by its stop command or SIGTERM.",
          .service = ServiceUse::required,
-         .parameters = {grace, supervised}},
+         .parameters = {grace, supervised},
+         .contact = processes},
         {.name = "RestartProcess",
          .fault_class = FaultClass::one_shot,
          .help = "Ends a service and starts it again at once.",
@@ -34,10 +37,12 @@ FaultTypes process_fault_types() {
                          .help = "Whether the service is stopped cleanly or killed.",
                          .choices = {"stop", "kill"}},
                         grace,
-                        supervised}},
+                        supervised},
+         .contact = processes},
         {.name = "PauseProcess",
          .help = "Freezes a service and its children with SIGSTOP.",
-         .service = ServiceUse::required},
+         .service = ServiceUse::required,
+         .contact = processes},
         {.name = "CrashLoop",
          .fault_class = FaultClass::down,
          .help = "Kills a service again and again, each time soon after it has started.",
@@ -51,7 +56,8 @@ FaultTypes process_fault_types() {
                          .fallback = "200ms",
                          .help = "How long it stays down after each kill.",
                          .min = 10},
-                        supervised}},
+                        supervised},
+         .contact = processes},
     };
 }
 
