@@ -67,6 +67,28 @@ void Client::discard(const Strings& keys) {
     }
 }
 
+Reply Client::mark() {
+    return {.outcome = Outcome::ok};
+}
+
+Copy Client::read_copy(const Strings& keys, const std::string& /*mark*/) {
+    std::map<std::string, std::string> values;
+    for (const std::string& key : keys) {
+        Reply reply = read(key);
+        if (reply.outcome != Outcome::ok) {
+            return {.snapshot = {.error = reply.error}, .refused = reply.outcome == Outcome::fail};
+        }
+        if (reply.value) {
+            values[key] = std::move(*reply.value);
+        }
+    }
+    return {.snapshot = {.values = std::move(values)}};
+}
+
+Fingerprints Client::fingerprints(const std::string& /*mark*/, Instant /*deadline*/) {
+    return {};
+}
+
 Declarations ClientOptions::declarations() {
     return {
         {.name = "client.timeout",

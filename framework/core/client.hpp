@@ -27,16 +27,36 @@ struct Snapshot {
     std::string error;
 };
 
+// A summary of a member's whole copy. Members that give the same kind and position must give the same value.
+struct Fingerprint {
+    std::string kind;      // "hash"
+    std::string position;  // the point in the system's log that it describes: "revision 512"
+    std::string value;
+};
+
+struct Fingerprints {
+    std::vector<Fingerprint> values;  // may be empty: the system has none, or does not allow them
+    std::string error;                // not empty if the member could not be asked
+};
+
+// What one member holds.
+struct Copy {
+    Snapshot snapshot;
+    bool refused = false;  // there are no values, and the outcome was `fail` rather than `info`
+};
+
 // A system offers the operations of its model; see System::operations. The others throw logic_error.
 class Client {
 public:
     virtual ~Client() = default;
 
-    // Keys and values hold only letters, digits and ".-_/".
+    // Keys and values hold only letters, digits and ".-_/". A value may be 64 KiB long, or longer.
     virtual Reply write(const std::string& key, const std::string& value);
     virtual Reply read(const std::string& key);
+    // Fails if the key is absent. The validators delete only what they wrote, so a delete that finds nothing
+    // has met a lost write, and `ok` would hide that loss.
     virtual Reply remove(const std::string& key);
-    // Fails unless the key holds `expected`.
+    // Fails unless the key holds `expected`, and so fails if the key is absent.
     virtual Reply cas(const std::string& key, const std::string& expected, const std::string& value);
     // An absent key counts as empty.
     virtual Reply append(const std::string& key, const std::string& suffix);
@@ -51,6 +71,19 @@ public:
 
     // A decimal number greater than any given out before.
     virtual Reply next();
+
+    // The members' copies are compared through the next three. docs/replicas.md says how.
+
+    // Asked of a client that is not pinned: names a point in the system's log that follows every write
+    // acknowledged so far. The default is `ok` without a value, which means that the system has no marks.
+    virtual Reply mark();
+    // Asked of a pinned client: up to 500 keys from that member's own copy. It gives an error until the
+    // member has applied everything up to `mark`, unless that is empty. The default calls read() for each
+    // key.
+    virtual Copy read_copy(const Strings& keys, const std::string& mark);
+    // Asked of a pinned client whose member has reached `mark`. Hashing is slow, so this may last until
+    // `deadline` rather than for client.timeout. The default gives none.
+    virtual Fingerprints fingerprints(const std::string& mark, Instant deadline);
 };
 
 // The client.* keys that every system's connections honour.

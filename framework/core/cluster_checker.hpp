@@ -27,6 +27,8 @@ struct Health {
     std::string problem;  // empty when healthy: "n2 has not caught up with the leader"
     // The cluster has converged, and the problem is data that it says it lacks. So a final read is fair.
     bool damaged = false;
+    // The problem is that the members' copies differ for good, so waiting for convergence is of no use.
+    bool diverged = false;
 
     bool healthy() const { return problem.empty(); }
 };
@@ -39,6 +41,7 @@ public:
     virtual Strings role_names() const { return {}; }
 
     // Who is up, and in which role. Polled throughout a campaign, so it is quick and changes nothing.
+    // Throws if the look itself failed, since an empty list would say that there is no leader.
     virtual Members members() = 0;
 
     // Healthy means converged: every member is up, agrees on the leader, and holds what the leader holds.

@@ -22,6 +22,13 @@ struct Component {
     bool always = false;  // a tool that runs without being named
 };
 
+// Which nodes of a system's service answer reads from a copy of their own.
+enum class Copies {
+    some,  // as many as answer a read before the first fault
+    all,
+    none,
+};
+
 // A kind of distributed system: what `system` names.
 struct System {
     std::string name;   // "redis"
@@ -36,6 +43,7 @@ struct System {
     std::string example;  // the one in conf/examples that `failover init` starts from
     // What a register's client offers beside `read` and `write`: any of "delete", "cas" and "append".
     Strings operations{"delete"};
+    Copies copies = Copies::some;
 };
 
 template <typename Entry>

@@ -1,4 +1,5 @@
 #include <array>
+#include <cerrno>
 #include <mutex>
 
 #include <fcntl.h>
@@ -60,6 +61,26 @@ ScriptProcess::~ScriptProcess() {
 bool ScriptProcess::send(const std::string& line) {
     const std::string bytes = line + '\n';
     return write(input_.get(), bytes.data(), bytes.size()) == std::ssize(bytes);
+}
+
+bool ScriptProcess::send(const std::string& line, Instant deadline) {
+    const std::string bytes = line + '\n';
+    for (std::string_view rest = bytes;;) {
+        const ssize_t sent = write(input_.get(), rest.data(), rest.size());
+        if (sent < 0 && errno != EAGAIN && errno != EINTR) {
+            return false;
+        }
+        rest.remove_prefix(std::max<ssize_t>(sent, 0));
+        if (rest.empty()) {
+            return true;
+        }
+        // The script may be waiting for its own output to be read.
+        if (!pump(Clock::now()) || Clock::now() >= deadline) {
+            return false;
+        }
+        pollfd room{.fd = input_.get(), .events = POLLOUT};
+        poll(&room, 1, 10);
+    }
 }
 
 void ScriptProcess::log_lines(bool all) {

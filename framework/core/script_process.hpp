@@ -29,6 +29,9 @@ public:
 
     // Never waits: returns false if the script does not read. `line` is shorter than 4 KiB.
     bool send(const std::string& line);
+    // For a line of any length. Returns false if the script has ended, or has not read it by the deadline;
+    // it may then have read a part. Throws as read_line() does.
+    bool send(const std::string& line, Instant deadline);
 
     // These two throw ScriptError once the script has written over 1 MiB since renew_allowance().
     // The next line that is not blank. Nothing: the script has ended, or the time is up.

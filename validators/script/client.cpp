@@ -104,8 +104,9 @@ Reply ScriptClient::exchange(const Json& request) {
     const Duration allowed = 2 * context_.settings.duration("client.timeout");
     await_greeting();
     process_->renew_allowance();
-    process_->send(to_text(request));
-    if (const std::optional<std::string> line = process_->read_line(Clock::now() + allowed)) {
+    const Instant deadline = Clock::now() + allowed;
+    process_->send(to_text(request), deadline);
+    if (const std::optional<std::string> line = process_->read_line(deadline)) {
         trouble_.set_silence("");
         return reply_in(*line, request);
     }

@@ -23,6 +23,8 @@ private:
     void await(short readiness, Instant deadline);
 
     CurlHandle handle_;
+    int socket_ = -1;  // the handle owns it
+    bool tls_;
 };
 
 }  // namespace failover
