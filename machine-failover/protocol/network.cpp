@@ -46,11 +46,28 @@ Declarations peers_and_ports() {
              .help = "Affect only traffic with one of these TCP or UDP ports at either end."}};
 }
 
+ContactKind packet_contact(const Declarations& parameters) {
+    if (find_setting(parameters, "port") != nullptr) {
+        return {"packets", "check that `port` is one that clients or peers connect to, and check `peers`"};
+    }
+    if (find_setting(parameters, "ports") != nullptr) {
+        return {"packets", "check that `ports` and `peers` name traffic that this node has"};
+    }
+    return {"packets", "check that the service on this node talks to clients or peers over the network"};
+}
+
 FaultType network_type(std::string name, std::string help, Declarations parameters) {
+    ContactKind contact = packet_contact(parameters);
     return {.name = std::move(name),
             .help = std::move(help),
             .service = ServiceUse::optional,
-            .parameters = std::move(parameters)};
+            .parameters = std::move(parameters),
+            .contact = std::move(contact)};
+}
+
+FaultType with_contact(ContactKind contact, FaultType type) {
+    type.contact = std::move(contact);
+    return type;
 }
 
 FaultTypes cutting_types() {
@@ -58,10 +75,16 @@ FaultTypes cutting_types() {
     FaultType reset =
         network_type("ResetConnections", "Resets established TCP connections.", peers_and_ports());
     reset.fault_class = FaultClass::one_shot;
+    reset.contact = {"connections", "check that `ports` and `peers` name TCP connections that stay open"};
     return {
-        network_type("Partition", "Cuts a node off from its peers.",
-                     {peers_parameter(),
-                      network_choice("direction", {"both", "in", "out"}, "Which packets are cut."), mode}),
+        with_contact(
+            {"packets",
+             "check that the nodes talk to each other, and list any address that their agents cannot see in "
+             "the node's `peer.addresses`"},
+            network_type(
+                "Partition", "Cuts a node off from its peers.",
+                {peers_parameter(),
+                 network_choice("direction", {"both", "in", "out"}, "Which packets are cut."), mode})),
         network_type("NetworkDown", "Cuts a node off from everything, clients included.", {}),
         network_type("BlockPort", "Blocks inbound TCP and UDP traffic to one port.",
                      {{.name = "port",
@@ -76,10 +99,13 @@ FaultTypes cutting_types() {
             Declarations{network_duration("down", "1s", 50ms, 1h, "How long each cut lasts."),
                          network_duration("up", "1s", 50ms, 1h, "How long the network works between cuts.")} +
                 peers_and_ports()),
-        network_type("DnsFailure", "Makes DNS queries fail.",
-                     {network_choice("mode", {"reject", "drop"},
-                                     "Whether a query fails at once or is never answered."),
-                      peers_parameter()}),
+        with_contact(
+            {"DNS packets",
+             "check that the service looks names up while it runs, and not in /etc/hosts or a cache"},
+            network_type("DnsFailure", "Makes DNS queries fail.",
+                         {network_choice("mode", {"reject", "drop"},
+                                         "Whether a query fails at once or is never answered."),
+                          peers_parameter()})),
         reset,
     };
 }

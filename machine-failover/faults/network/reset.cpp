@@ -81,11 +81,10 @@ Proof reset_and_observe(const Traffic& traffic) {
     wait_for(reset_some, connection_patience);
     const auto left = std::ranges::count_if(find_connections(netlink, traffic),
                                             [&](const auto& entry) { return chosen.contains(entry.first); });
-    Proof proof{.proven = destroyed > 0 && left == 0,
-                .evidence = {{"reset", destroyed}, {"still_open", left}}};
+    Proof proof{.proven = left == 0,
+                .evidence = {{"reset", destroyed}, {"still_open", left}, {"contact", destroyed}}};
     if (!proof.proven) {
-        proof.evidence["reason"] =
-            left > 0 ? "some connections are still open" : "there was no connection to reset";
+        proof.evidence["reason"] = "some connections are still open";
     }
     return proof;
 }

@@ -80,6 +80,20 @@ Strings lifeline_rules(const Traffic& traffic) {
     return accepting(matches);
 }
 
+// Counts the packets that can be the system's own work. ICMP is left out as a whole, since a late probe
+// provokes it. So is what an idle host sends by itself, unless the fault names its ports.
+Strings contact_rules(const Traffic& traffic) {
+    Strings rules{
+        fmt::format("meta l4proto {{ 1, 2, 58, {} }} return", probe_protocol)};  // ICMP, IGMP, ICMPv6
+    if (traffic.ports.empty()) {
+        const std::string housekeeping = "{ 123, 137, 138, 1900, 5353, 5355 }";  // NTP and name discovery
+        rules.push_back(fmt::format("udp sport {} return", housekeeping));
+        rules.push_back(fmt::format("udp dport {} return", housekeeping));
+    }
+    rules.emplace_back("counter name contact");
+    return rules;
+}
+
 Strings hook_rules(const Traffic& traffic, Direction direction, std::uint32_t probe_tag) {
     const std::string loopback =
         fmt::format("meta {}iftype loopback", direction == Direction::in ? 'i' : 'o');
@@ -126,15 +140,17 @@ std::uint32_t Table::probe_tag(Direction direction) const {
 
 std::string Table::action_rules(const TableAction& action) const {
     Strings rules;
-    if (action.percent < 100) {
-        rules.push_back(
-            fmt::format("numgen random mod 1000000 >= {} accept", std::llround(action.percent * 10'000)));
-    }
     if (action.verdict == Verdict::reject) {
         // Refusals must get through, this node's and a peer's alike. A probe has nobody to be told.
         rules.insert(rules.end(), {"tcp flags & rst != 0 accept", "icmp type destination-unreachable accept",
                                    "icmpv6 type destination-unreachable accept",
                                    fmt::format("meta l4proto {} drop", probe_protocol)});
+    }
+    // Contact is counted before the draw, so that a small share of light traffic does not count as none.
+    rules.emplace_back("jump count_contact");
+    if (action.percent < 100) {
+        rules.push_back(
+            fmt::format("numgen random mod 1000000 >= {} accept", std::llround(action.percent * 10'000)));
     }
     rules.push_back(fmt::format("meta l4proto != {} counter name affected", probe_protocol));
     if (action.verdict == Verdict::reject) {
@@ -146,7 +162,9 @@ std::string Table::action_rules(const TableAction& action) const {
 }
 
 void Table::create(const Traffic& traffic, Stage stage, const TableAction& action) const {
-    std::string script = fmt::format("add table inet {0}\nadd counter inet {0} affected\n", name_);
+    std::string script = fmt::format(
+        "add table inet {0}\nadd counter inet {0} affected\nadd counter inet {0} contact\n", name_);
+    script += chain_script(name_, "count_contact", contact_rules(traffic));
     script += action_rules(action);
     script += chain_script(name_, "chosen", {join(lifeline_rules(traffic), "\n"), "goto action"});
     for (const Direction direction : traffic.directions) {
@@ -198,11 +216,11 @@ void Table::remove() const {
     run_nftables(fmt::format("delete table inet {}", name_));
 }
 
-std::optional<std::uint64_t> Table::packets_affected() const {
+std::optional<std::uint64_t> Table::read_counter(const char* counter) const {
     Netlink netlink(NETLINK_NETFILTER);
     nlmsghdr* const request = netlink.add_netfilter(NFNL_SUBSYS_NFTABLES, NFT_MSG_GETOBJ, 0, NFPROTO_INET);
     mnl_attr_put_strz(request, NFTA_OBJ_TABLE, name_.c_str());
-    mnl_attr_put_strz(request, NFTA_OBJ_NAME, "affected");
+    mnl_attr_put_strz(request, NFTA_OBJ_NAME, counter);
     mnl_attr_put_u32(request, NFTA_OBJ_TYPE, htobe32(NFT_OBJECT_COUNTER));
     std::optional<std::uint64_t> packets;
     const int error = netlink.request([&](const nlmsghdr& answer) {

@@ -42,9 +42,13 @@ public:
     void remove() const;
 
     // How many packets have met the action, probes aside. Nothing if the table does not exist.
-    std::optional<std::uint64_t> packets_affected() const;
+    std::optional<std::uint64_t> packets_affected() const { return read_counter("affected"); }
+    // How many packets of the system's own work were subject to the action, whether or not chance spared
+    // them. Nothing if the table does not exist, or an agent that did not count them made it.
+    std::optional<std::uint64_t> contact() const { return read_counter("contact"); }
 
 private:
+    std::optional<std::uint64_t> read_counter(const char* counter) const;
     std::string action_rules(const TableAction& action) const;
 
     std::string name_;

@@ -37,6 +37,9 @@ Proof remove_and_observe(const Table& table, const Json& record) {
     proof.evidence["table"] = table.name();
     if (const auto packets = table.packets_affected()) {
         proof.evidence["packets_affected"] = *packets;
+        if (const auto contact = table.contact()) {
+            proof.evidence["contact"] = *contact;
+        }
         table.remove();
     } else {
         proof.evidence["lapsed"] = "the table was gone before the fault was healed";

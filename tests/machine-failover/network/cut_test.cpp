@@ -150,11 +150,9 @@ TEST_F(Network, ResetFindsIpv4ClientsOfADualStackListener) {
     EXPECT_EQ(read_error(connection), ECONNRESET);
 }
 
-TEST_F(Network, ResetWithNothingToResetIsNotProven) {
+TEST_F(Network, ResetWithNothingToResetMakesNoContact) {
     const auto local = Listener(self, 7000).connect_from(self);
-    const Proof proof = node.apply("a", "ResetConnections");
-    EXPECT_FALSE(proof.proven);
-    EXPECT_EQ(proof.evidence["reason"], "there was no connection to reset");
+    EXPECT_EQ(apply("a", "ResetConnections").at("contact"), 0);
     EXPECT_EQ(transfer(local, "kept"), "kept");
 }
 
