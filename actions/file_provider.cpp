@@ -22,6 +22,7 @@ Declarations action_attributes() {
             {"jitter", duration},
             {"duration", duration},
             {"until"},
+            {"idle", choice, "inconclusive", "", {"inconclusive", "allow"}},
             {"timeout", duration, "", "", {}, 1}};
 }
 
@@ -82,17 +83,19 @@ private:
             const bool given = attributes.given(name) && find_setting(params, name) == nullptr;
             return given ? std::optional(attributes.duration(name)) : std::nullopt;
         };
-        PlannedAction action{.id = attributes.given("id") ? attributes.text("id") : std::to_string(index + 1),
-                             .type = attributes.text("type"),
-                             .service = attributes.text("service"),
-                             .target = attributes.text("target"),
-                             .recorded_nodes = attributes.list("was"),
-                             .after = attributes.text("after"),
-                             .at = attributes.duration("at"),
-                             .jitter = optional_duration("jitter"),
-                             .duration = optional_duration("duration"),
-                             .until = attributes.text("until"),
-                             .timeout = optional_duration("timeout")};
+        PlannedAction action{
+            .id = attributes.given("id") ? attributes.text("id") : std::to_string(index + 1),
+            .type = attributes.text("type"),
+            .service = attributes.text("service"),
+            .target = attributes.text("target"),
+            .recorded_nodes = attributes.list("was"),
+            .after = attributes.text("after"),
+            .at = attributes.duration("at"),
+            .jitter = optional_duration("jitter"),
+            .duration = optional_duration("duration"),
+            .until = attributes.text("until"),
+            .timeout = optional_duration("timeout"),
+            .idle = attributes.text("idle") == "allow" ? IfIdle::allow : IfIdle::inconclusive};
         for (const auto& [name, text] : element.attributes) {
             if (const Setting* const param = find_setting(params, name)) {
                 action.params[name] =

@@ -6,15 +6,6 @@
 #include <failover/core/cluster.hpp>
 
 namespace failover {
-namespace {
-
-void keep_if_nonsense(const AgentUnreachable& error, std::string& kept) {
-    if (dynamic_cast<const AgentNonsense*>(&error) != nullptr) {
-        kept = error.what();
-    }
-}
-
-}  // namespace
 
 LeasedFaults::LeasedFaults(const ActionCall& call, std::string_view type, const Requests& requests)
     : call_(call), type_(fault_type(type)), term_(call.context.settings.duration("action.lease")) {
@@ -38,6 +29,14 @@ Proof LeasedFaults::on_each(const std::function<Proof(Lease&)>& step) {
         if (proofs[index].evidence.contains("lapsed")) {
             all.evidence["lapsed"] = fmt::format("{}: {}", node, proofs[index].evidence.value("lapsed", ""));
         }
+        if (const Json count = proofs[index].evidence.value("contact", Json()); count.is_number_integer()) {
+            all.evidence["contact"] =
+                all.evidence.value<std::int64_t>("contact", 0) + count.get<std::int64_t>();
+        }
+        if (const Json lasted = proofs[index].evidence.value("in_force_ms", Json());
+            lasted.is_number_integer()) {
+            all.evidence["in_force_ms"][node] = lasted;
+        }
         if (!proofs[index].proven && std::exchange(all.proven, false)) {
             all.evidence["reason"] = fmt::format("{}: {}", node, proofs[index].reason());
         }
@@ -45,40 +44,41 @@ Proof LeasedFaults::on_each(const std::function<Proof(Lease&)>& step) {
     return all;
 }
 
-Proof LeasedFaults::apply(const std::stop_token& stop) {
-    return on_each([&](Lease& lease) {
-        lease.sent = true;
-        try {
-            Proof proof = call_.context.cluster->agent(lease.node)
-                              ->apply({call_.id, type_.name, term_, lease.parameters}, {call_.timeout, stop});
-            lease.expires = Clock::now() + term_;
-            return proof;
-        } catch (const AgentRefused&) {
-            lease.sent = false;
-            throw;
+Proof LeasedFaults::apply_one(Lease& lease, const std::stop_token& stop) const {
+    constexpr int conflict_status = 409;
+    lease.sent = true;
+    try {
+        Proof proof = call_.context.cluster->agent(lease.node)
+                          ->apply({call_.id, type_.name, term_, lease.parameters}, {call_.timeout, stop});
+        if (type_.fault_class != FaultClass::one_shot) {
+            lease.keeper = std::make_unique<LeaseKeeper>(call_, type_.name, lease.node);
         }
-    });
+        return proof;
+    } catch (const AgentRefused& refusal) {
+        lease.sent = false;
+        lease.conflict = refusal.status() == conflict_status;
+        throw;
+    }
+}
+
+Proof LeasedFaults::apply(const std::stop_token& stop) {
+    Proof applied = on_each([&](Lease& lease) { return apply_one(lease, stop); });
+    if (!applied.proven && std::ranges::all_of(leases_, &Lease::conflict)) {
+        applied.evidence["refused"] = true;
+    }
+    return applied;
 }
 
 void LeasedFaults::renew() {
-    const Proof renewed = on_each([&](Lease& lease) {
-        const Instant asked = Clock::now();
-        try {
-            call_.context.cluster->agent(lease.node)->renew(call_.id, term_, {term_ / 2});
-            lease.expires = asked + term_;
-        } catch (const AgentUnreachable& error) {
-            keep_if_nonsense(error, lease.nonsense);
-            // The fault stays while its lease does, and the agent may be back by the next renewal.
-            if (Clock::now() >= lease.expires) {
-                throw;
-            }
-            call_.context.events.note(
-                fmt::format("{} on {} was not renewed: {}", type_.name, lease.node, error.what()));
+    map_in_parallel(leases_, [](const Lease& lease) {
+        if (lease.keeper) {
+            lease.keeper->renew_now();
         }
-        return Proof{.proven = true};
     });
-    if (!renewed.proven) {
-        throw std::runtime_error("it ended too early on " + renewed.reason());
+    for (const Lease& lease : leases_) {
+        if (const std::string lapse = lease.keeper ? lease.keeper->lapse() : ""; !lapse.empty()) {
+            throw std::runtime_error(fmt::format("it ended too early on {}: {}", lease.node, lapse));
+        }
     }
 }
 
@@ -93,16 +93,24 @@ void LeasedFaults::prepare_restarts(const std::string& node) const {
 
 Proof LeasedFaults::heal_one(Lease& lease) const {
     const AgentClient& agent = *call_.context.cluster->agent(lease.node);
+    // An agent that once answered nonsense puts its other answers in doubt.
+    std::string doubt = lease.keeper ? lease.keeper->stop() : "";
+    if (doubt.empty() && lease.keeper) {
+        doubt = lease.keeper->lapse();
+    }
+    lease.keeper.reset();
     const Instant deadline = Clock::now() + call_.timeout;
     while (true) {
         try {
             Proof healed = agent.heal(call_.id, {call_.timeout});
-            if (!lease.nonsense.empty()) {
-                healed.evidence["lapsed"] = lease.nonsense;
+            if (!doubt.empty()) {
+                healed.evidence["lapsed"] = doubt;
             }
             return healed;
         } catch (const AgentUnreachable& error) {
-            keep_if_nonsense(error, lease.nonsense);
+            if (dynamic_cast<const AgentNonsense*>(&error) != nullptr) {
+                doubt = error.what();
+            }
             if (Clock::now() >= deadline) {
                 throw AgentUnreachable(fmt::format("{}; the fault's lease of {} ends it on the node",
                                                    error.what(), format_duration(term_)));
@@ -115,19 +123,12 @@ Proof LeasedFaults::heal_one(Lease& lease) const {
 Proof LeasedFaults::heal() {
     std::string unprepared;
     if (type_.fault_class == FaultClass::down) {
-        auto prepared = std::async(std::launch::async, [this] {
+        try {
             map_in_parallel(leases_, [this](const Lease& lease) {
                 if (lease.sent) {
                     prepare_restarts(lease.node);
                 }
             });
-        });
-        try {
-            // A lease that ran out meanwhile would start the service before it is prepared.
-            while (prepared.wait_for(1s) != std::future_status::ready) {
-                renew();
-            }
-            prepared.get();
         } catch (const std::exception& error) {
             unprepared = error.what();
         }

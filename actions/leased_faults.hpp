@@ -1,7 +1,7 @@
 // One fault type on several nodes at once, each under a lease. Belongs to one thread.
 #pragma once
 
-#include <failover/core/action.hpp>
+#include <failover/actions/lease_keeper.hpp>
 #include <failover/protocol/catalog.hpp>
 
 namespace failover {
@@ -13,9 +13,10 @@ public:
     // `call` must outlive this object.
     LeasedFaults(const ActionCall& call, std::string_view type, const Requests& requests);
 
-    // In each proof the evidence is by node, and "reason" names the first node that is not proven.
+    // In each proof the evidence is by node, and "reason" names the first node that is not proven. "contact"
+    // is the sum of the nodes' counts, and "refused" says that the state of every node ruled the fault out.
     Proof apply(const std::stop_token& stop);
-    // Throws if a lease has run out.
+    // Throws if the fault has ended on some node. The leases hold whether or not this is called.
     void renew();
     Proof heal();
 
@@ -23,12 +24,13 @@ private:
     struct Lease {
         std::string node;
         FaultParameters parameters;
-        bool sent = false;  // and not refused, so it may be in force
-        Instant expires;
-        std::string nonsense;  // the agent once answered so, which puts its other answers in doubt
+        bool sent = false;                    // and not refused, so it may be in force
+        bool conflict = false;                // refused because of the node's present state
+        std::unique_ptr<LeaseKeeper> keeper;  // while it is in force
     };
 
     Proof on_each(const std::function<Proof(Lease&)>& step);
+    Proof apply_one(Lease& lease, const std::stop_token& stop) const;
     Proof heal_one(Lease& lease) const;
     void prepare_restarts(const std::string& node) const;
 

@@ -23,10 +23,22 @@ public:
                     fmt::format("the cluster was not healthy again before {}'s turn", node);
                 return {false, all.evidence};
             }
+            if (const std::string hindrance = call_.await_turn_of(node); !hindrance.empty()) {
+                all.evidence["reason"] = fmt::format("{}'s turn never came: {}", node, hindrance);
+                return {false, all.evidence};
+            }
             latest_.emplace(call_, restart.name,
                             LeasedFaults::Requests{{node, parameters_for(restart, call_)}});
             const Proof one = latest_->apply(stop);
+            const auto earlier = all.evidence.value<std::int64_t>("contact", 0);
             all.evidence.merge_patch(one.evidence);
+            if (one.evidence.contains("contact")) {
+                all.evidence["contact"] = earlier + one.evidence["contact"].get<std::int64_t>();
+            }
+            // Earlier nodes were restarted, so the roll as a whole was not refused.
+            if (node != call_.nodes.front()) {
+                all.evidence.erase("refused");
+            }
             if (!one.proven) {
                 return {false, all.evidence};
             }
@@ -35,7 +47,12 @@ public:
     }
 
     // Only the latest restart can have been cut short.
-    Proof heal() override { return latest_ ? latest_->heal() : Proof{.proven = true}; }
+    Proof heal() override {
+        Proof healed = latest_ ? latest_->heal() : Proof{.proven = true};
+        // That restart's own count must not replace the whole roll's.
+        healed.evidence.erase("contact");
+        return healed;
+    }
 
 private:
     ActionCall call_;

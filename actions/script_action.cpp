@@ -19,6 +19,10 @@ public:
 
     Strings out_of_action() const override { return call_.params.flag("disables") ? call_.nodes : Strings(); }
 
+    bool leaves_damage() const override {
+        return call_.params.given("inject") && !call_.params.given("heal");
+    }
+
     Proof inject(const std::stop_token& stop) override {
         if (std::optional<Script> heal = script_for("heal")) {
             OwedHeal owed{call_.id, fmt::format("{} on {}", fault_name(), join(call_.nodes)),

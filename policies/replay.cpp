@@ -30,7 +30,7 @@ Records::const_iterator find_record(const Records& records, const Settings& sett
 }
 
 Records named_records(const Records& records, const Settings& settings) {
-    const auto first =
+    auto first =
         settings.given("replay.from") ? find_record(records, settings, "replay.from") : records.begin();
     auto last = settings.given("replay.timestamp")
                     ? find_record(records, settings, "replay.timestamp")
@@ -43,7 +43,14 @@ Records named_records(const Records& records, const Settings& settings) {
     if (last < first) {
         settings.reject("replay.from", "that task came after the one to replay");
     }
-    return {settings.given("replay.from") ? first : last, last + 1};
+    if (!settings.given("replay.from")) {
+        // A task that is named runs alone. A failure is replayed with the lasting damage that came before it.
+        const auto cause = settings.given("replay.timestamp") ? std::nullopt : last->replay_from;
+        first = std::ranges::find(first, last, cause, [](const RecordedTask& record) {
+            return std::optional(record.task.timestamp);
+        });
+    }
+    return {first, last + 1};
 }
 
 bool is_shrunk(const Settings& settings) {

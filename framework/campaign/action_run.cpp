@@ -1,15 +1,13 @@
 #include <fmt/core.h>
 
 #include <failover/base/parallel.hpp>
-#include <failover/base/random.hpp>
 #include <failover/campaign/action_run.hpp>
-#include <failover/campaign/plan_check.hpp>
-#include <failover/campaign/task_board.hpp>
+#include <failover/campaign/placer.hpp>
 
 namespace failover {
 namespace {
 
-constexpr Duration time_between_renewals = 1s;
+constexpr Duration time_between_holds = 1s;
 
 Proof attempt(const std::function<Proof()>& step) {
     try {
@@ -20,7 +18,7 @@ Proof attempt(const std::function<Proof()>& step) {
 }
 
 // The services that the system under test consists of, as far as that is known.
-Strings vital_services(const Stage& stage) {
+std::vector<Service> vital_services(const Stage& stage) {
     const Context& context = stage.context;
     Strings services;
     for (const Member& member : stage.observer.latest()) {
@@ -29,7 +27,15 @@ Strings vital_services(const Stage& stage) {
     if (context.settings.given("system")) {
         services.push_back(context.registry.systems.at(context.settings.text("system")).service);
     }
-    return services.empty() ? names_of(context.topology.services) : services;
+    std::vector<Service> vital = context.topology.services;
+    std::erase_if(vital,
+                  [&](const Service& each) { return !services.empty() && !contains(services, each.name); });
+    return vital;
+}
+
+std::optional<std::int64_t> contact_in(const Proof& proof) {
+    const Json count = proof.evidence.is_object() ? proof.evidence.value("contact", Json()) : Json();
+    return count.is_number_integer() ? std::optional(count.get<std::int64_t>()) : std::nullopt;
 }
 
 class ActionRun {
@@ -43,6 +49,7 @@ public:
           plan_(plan),
           type_(stage.context.registry.actions.at(plan.type)),
           stop_(stage.stops.wind_up),
+          placer_(stage, board, plan, task),
           result_{.plan = plan} {}
 
     ActionResult run() {
@@ -54,7 +61,8 @@ public:
         } catch (const std::exception& error) {
             report(Verdict::error, "harness", fmt::format("{} broke: {}", plan_.type, error.what()));
         }
-        board_.ended(plan_.id, result_.applied.proven && result_.healed.proven);
+        board_.ended(plan_.id, result_.applied.proven && result_.healed.proven,
+                     !result_.period || result_.healed.proven, back_early_);
         return std::move(result_);
     }
 
@@ -88,69 +96,18 @@ private:
         return due || skip(stop_.stop_requested() ? "the campaign is ending" : "an action before it failed");
     }
 
-    std::string find_leader() const {
-        std::string leader;
-        const auto found = [&] {
-            const Members members = stage_.observer.fresh(*plan_.timeout, stage_.stops.abort);
-            for (const Member& member : members) {
-                leader =
-                    contains(roles_of(members, plan_.service, member.node), "leader") ? member.node : leader;
-            }
-            return !leader.empty();
-        };
-        wait_for(found, *plan_.timeout, stage_.stops.abort, 50ms);
-        return leader;
-    }
-
-    // Returns what keeps the action from landing at present, or nothing once it has its nodes.
-    std::string try_to_place(Members members) {
-        const Pool pool = Pool::of(stage_.context.topology, plan_.service);
-        const Selection selection = select_nodes(plan_, pool, board_.scene(std::move(members)));
-        if (!selection.missing.empty()) {
-            return fmt::format("no node that may be faulted fits '{}'", selection.missing);
-        }
-        const Duration recovery = stage_.context.settings.duration("recovery.timeout");
-        action_ = type_.make({
-            .context = stage_.context,
-            .id = fmt::format("{}-{}", task_, random_token(6)),
-            .service = plan_.service,
-            .nodes = selection.placement.nodes,
-            .params = action_parameters(stage_.context, plan_),
-            .timeout = *plan_.timeout,
-            .leader = [this] { return find_leader(); },
-            .await_health =
-                [this, recovery](const auto& /*abort, which stop_ follows*/) {
-                    return stage_.health.await(recovery, stop_).healthy() && !stop_.stop_requested();
-                },
-        });
-        const Reach down{type_.needs_service ? plan_.service : "", action_->out_of_action()};
-        Reach reach{down.service, selection.placement.nodes};
-        reach.nodes.resize(type_.one_node_at_a_time ? 1 : reach.nodes.size());
-        reach.nodes.insert(reach.nodes.end(), down.nodes.begin(), down.nodes.end());
-        std::string objection = board_.admit(plan_, selection.placement, reach, down);
-        if (objection.empty()) {
-            result_.placement = selection.placement;
-        }
-        return objection;
-    }
-
     bool place() {
-        const bool by_role = plan_.target.find("role:") != std::string::npos;
-        std::string hindrance;
-        const auto placed = [&] {
-            hindrance = try_to_place(by_role ? stage_.observer.fresh(*plan_.timeout, stop_)
-                                             : stage_.observer.latest());
-            return hindrance.empty();
-        };
-        if (wait_for(placed, *plan_.timeout, stop_, 50ms)) {
+        const std::string hindrance = placer_.place();
+        if (hindrance.empty()) {
+            result_.placement = placer_.placement();
+            result_.footprint = placer_.footprint();
             return true;
         }
-        if (!stop_.stop_requested()) {
-            report(Verdict::inconclusive, "no-target",
-                   fmt::format("{} waited {} in vain: {}", plan_.type, format_duration(*plan_.timeout),
-                               hindrance));
+        if (stop_.stop_requested()) {
+            return skip("the campaign is ending");
         }
-        return skip(hindrance);
+        report(Verdict::inconclusive, "no-target", fmt::format("{} {}", plan_.type, hindrance));
+        return skip("it " + hindrance);
     }
 
     void announce(std::string_view event, Json fields) const {
@@ -177,23 +134,44 @@ private:
         const auto request = [&] { cancel.request_stop(); };
         const std::stop_callback on_abort(stage_.stops.abort, request);
         const std::stop_callback on_closing(undoable ? stage_.hours_over : std::stop_token(), request);
-        return action_->inject(cancel.get_token());
+        return placer_.action().inject(cancel.get_token());
+    }
+
+    // A supervisor may have started the service long before the heal. The fault then lasted only so long.
+    void note_early_returns(Instant applied) {
+        const Json lasted = result_.healed.evidence.contains("in_force_ms")
+                                ? result_.healed.evidence["in_force_ms"]
+                                : Json::object();
+        Instant last = applied;
+        for (const std::string& node : result_.placement.nodes) {
+            Instant back = *result_.period->ended;
+            if (lasted.contains(node)) {
+                back = back_early_[node] =
+                    std::min(back, applied + Duration(lasted[node].get<std::int64_t>()));
+                stage_.context.events.note(
+                    fmt::format("{} on {} lasted only {}: a supervisor started the service again", plan_.type,
+                                node, format_seconds(between(applied, back))));
+            }
+            last = std::max(last, back);
+        }
+        result_.period->ended = last;
     }
 
     void perform() {
-        const std::string description = action_->doing(describe(result_.placement));
+        const std::string description = placer_.action().doing(describe(result_.placement));
         result_.period = {plan_.id, plan_.type, description, result_.placement.nodes, Clock::now()};
         announce("fault_began", {{"service", plan_.service}, {"roles", result_.placement.roles}});
         tell_tools();
 
         result_.applied = attempt([&] { return inject(); });
+        const Instant applied = Clock::now();
         announce("fault_applied",
                  {{"proven", result_.applied.proven}, {"evidence", result_.applied.evidence}});
         if (result_.applied.proven) {
             board_.took_effect(plan_.id);
             result_.applied = attempt([&] { return hold(); });
         }
-        result_.healed = attempt([&] { return action_->heal(); });
+        result_.healed = attempt([&] { return placer_.action().heal(); });
         if (result_.applied.proven && result_.healed.evidence.contains("lapsed")) {
             result_.applied.proven = false;
             result_.applied.evidence["reason"] = result_.healed.evidence["lapsed"];
@@ -207,7 +185,18 @@ private:
                    fmt::format("could not heal after {}: {}", description, result_.healed.reason()));
         }
         result_.period->ended = Clock::now();
-        announce("fault_ended", {{"healed", result_.healed.proven}, {"evidence", result_.healed.evidence}});
+        note_early_returns(applied);
+        if (result_.applied.proven) {
+            result_.contact =
+                contact_in(result_.healed) ? contact_in(result_.healed) : contact_in(result_.applied);
+        }
+        result_.leaves_damage = type_.destructive || placer_.action().leaves_damage();
+        if (type_.may_end_service && result_.struck()) {
+            stage_.restarter.watch(result_.footprint.touched, description);
+        }
+        announce("fault_ended", {{"healed", result_.healed.proven},
+                                 {"ended", epoch_ms(*result_.period->ended)},
+                                 {"evidence", result_.healed.evidence}});
         tell_tools();
     }
 
@@ -217,14 +206,14 @@ private:
             plan_.until.empty() ? Clock::now() + plan_.duration.value_or(0ms) : Instant::max();
         const Instant last_renewal = end - 100ms;
         for (bool over = !type_.lasts; !over;) {
-            const Instant pause = std::min(last_renewal, Clock::now() + time_between_renewals);
+            const Instant pause = std::min(last_renewal, Clock::now() + time_between_holds);
             if (plan_.until.empty()) {
                 over = !sleep_until(pause, stop_) || pause == last_renewal;
             } else {
                 over = board_.await(plan_.until, pause, stop_) != TaskBoard::Wait::not_yet ||
                        stop_.stop_requested();
             }
-            action_->hold();
+            placer_.action().hold();
         }
         if (plan_.until.empty()) {
             sleep_until(end, stop_);
@@ -239,19 +228,22 @@ private:
     const PlannedAction& plan_;
     const ActionType& type_;
     std::stop_token stop_;
-    std::unique_ptr<Action> action_;
+    Placer placer_;
+    std::map<std::string, Instant> back_early_;  // by node
     ActionResult result_;
 };
 
 }  // namespace
 
 TaskResult run_actions(const Stage& stage, const Task& task) {
-    TaskBoard board(stage.context, stage.observer, task, vital_services(stage));
+    TaskBoard board(stage.context, stage.observer, task);
+    const std::vector<Service> vital = vital_services(stage);
     const Instant began = Clock::now();
     TaskResult result{map_in_parallel(task.actions, [&](const PlannedAction& plan) {
         return ActionRun(stage, board, task.timestamp, began, plan).run();
     })};
-    result.timeline = {.task = task.timestamp, .majority_down = board.majority_down()};
+    result.downtimes = board.downtimes();
+    result.timeline = {.task = task.timestamp, .majority_down = majority_down(vital, result.downtimes)};
     for (const ActionResult& action : result.actions) {
         if (action.period) {
             result.timeline.faults.push_back(*action.period);
@@ -259,24 +251,6 @@ TaskResult run_actions(const Stage& stage, const Task& task) {
     }
     std::ranges::stable_sort(result.timeline.faults, {}, &FaultPeriod::began);
     return result;
-}
-
-void to_json(Json& json, const ActionResult& result) {
-    json = {{"id", result.plan.id},
-            {"type", result.plan.type},
-            {"service", result.plan.service},
-            {"target", result.plan.target},
-            {"nodes", result.placement.nodes},
-            {"roles", result.placement.roles},
-            {"skipped", !result.period},
-            {"proven", result.applied.proven},
-            {"evidence", result.applied.evidence}};
-    if (result.period) {
-        json.update({{"began", epoch_ms(result.period->began)},
-                     {"ended", epoch_ms(result.period->ended.value_or(Clock::now()))},
-                     {"healed", result.healed.proven},
-                     {"heal_evidence", result.healed.evidence}});
-    }
 }
 
 }  // namespace failover

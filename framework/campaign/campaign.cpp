@@ -2,7 +2,6 @@
 #include <malloc.h>
 
 #include <failover/campaign/campaign.hpp>
-#include <failover/campaign/round.hpp>
 #include <failover/core/cluster.hpp>
 #include <failover/core/heal_journal.hpp>
 
@@ -57,8 +56,10 @@ void Campaign::abort() {
     wind_up();
 }
 
-void Campaign::report(const Finding& finding) {
-    context_.events.emit("finding", finding);
+void Campaign::report(Finding finding) {
+    Json fields = damage_.explain(finding, latest_task_);
+    fields.update(finding);
+    context_.events.emit("finding", std::move(fields));
 }
 
 void Campaign::check_plans() {
@@ -70,6 +71,7 @@ void Campaign::check_plans() {
 
 void Campaign::begin(const Task& task, Journal& journal) {
     journal.planned(task);
+    latest_task_ = task.timestamp;
     context_.events.emit("task_planned", {{"task", task.timestamp},
                                           {"round", ++round_},
                                           {"rounds", planner_->rounds()},
@@ -79,6 +81,11 @@ void Campaign::begin(const Task& task, Journal& journal) {
 
 void Campaign::rehearse() {
     check_plans();
+    if (planner_->may_drop_offers()) {
+        context_.events.note(
+            "a real run drops an offer that meets nothing on this cluster, and passes over the later plans "
+            "that have it");
+    }
     Journal journal(context_.run_dir / "tasks.jsonl");
     while (const std::optional<Task> task = planner_->next()) {
         begin(*task, journal);
@@ -109,7 +116,8 @@ bool Campaign::await_start(HealthGate& health) {
     return state.healthy();
 }
 
-// They end one lease early, so that even a fault whose controller dies at the last moment is gone in time.
+// Faults stop one lease before the allowed hours close, so that even a fault whose controller dies at the
+// last moment is gone in time.
 bool Campaign::faults_allowed() const {
     if (!hours_) {
         return true;
@@ -150,12 +158,14 @@ bool Campaign::await_hours(HealthGate& health) {
 }
 
 // The check is made even if the campaign is winding up, so that it cannot pass with a cluster that is down.
-bool Campaign::await_next_round(HealthGate& health) {
-    sleep_for(context_.settings.duration("task.period"), wind_up_.get_token());
+bool Campaign::check_after(Duration rest, HealthGate& health) {
+    sleep_for(rest, wind_up_.get_token());
     if (abort_.stop_requested()) {
         return false;
     }
-    const Checkup state = health.await(context_.settings.duration("recovery.timeout"), abort_.get_token());
+    const Checkup state =
+        health.await_recovery(context_.settings.duration("recovery.timeout"),
+                              context_.settings.duration("recovery.uptime"), abort_.get_token());
     if (!state.healthy() && !abort_.stop_requested()) {
         report(state.blind ? state.blindness()
                            : Finding{Verdict::fail,
@@ -163,7 +173,27 @@ bool Campaign::await_next_round(HealthGate& health) {
                                      "the cluster is unhealthy between tasks, and did not recover",
                                      {{"lines", split(state.problem, '\n')}}});
     }
-    return state.healthy() && await_hours(health);
+    return state.healthy();
+}
+
+bool Campaign::await_next_round(HealthGate& health) {
+    return check_after(context_.settings.duration("task.period"), health) && await_hours(health);
+}
+
+void Campaign::check_after_last(const RoundResult& round, HealthGate& health) {
+    constexpr Duration watch_after_last_heal = 1s;
+    Duration rest = context_.settings.duration("task.period");
+    if (!context_.settings.flag("task.period.last")) {
+        Duration left{};
+        for (const FaultPeriod& fault : round.task.timeline.faults) {
+            left = std::max(left, watch_after_last_heal - since(*fault.ended));
+        }
+        rest = std::min(rest, left);
+    }
+    // A failure to recover is in the task's own findings.
+    if (round.task.timeline.recovered) {
+        check_after(rest, health);
+    }
 }
 
 void Campaign::keep_watch(Instant began, const std::stop_token& done) {
@@ -183,7 +213,7 @@ void Campaign::keep_watch(Instant began, const std::stop_token& done) {
 }
 
 // When the hours end, the task winds up as it would at the campaign's end.
-Judgement Campaign::run_within_hours(Stage stage, const Task& task) {
+RoundResult Campaign::run_within_hours(Stage stage, const Task& task) {
     std::stop_source task_over;
     std::stop_source hours_over;
     const std::stop_callback with_campaign(stage.stops.wind_up, [&] { task_over.request_stop(); });
@@ -214,31 +244,45 @@ void Campaign::run_rounds(const Stage& stage) {
     }
     while (std::optional<Task> task = planner_->next()) {
         begin(*task, stage.journal);
-        Judgement judgement = run_within_hours(stage, *task);
+        RoundResult round = run_within_hours(stage, *task);
         // A task that the hours left unjudged has not had its round.
-        while (judgement.worst() != nullptr && judgement.worst()->kind == "cut-short" &&
-               !wind_up_.stop_requested()) {
+        while (round.cut_short && !wind_up_.stop_requested()) {
             if (!await_next_round(stage.health)) {
                 return;
             }
             --round_;
             task->timestamp = epoch_ms(Clock::now());
             begin(*task, stage.journal);
-            judgement = run_within_hours(stage, *task);
+            round = run_within_hours(stage, *task);
         }
-        planner_->learn(judgement);
+        planner_->learn(round.judgement, round.task);
+        if (round.set_aside) {
+            --round_;
+            planner_->give_back_round();
+        }
         // Each task's threads land on other heaps, which would all grow to the size of the largest task.
         malloc_trim(0);
-        if (judgement.verdict() >= fatal || (!rounds_left() && !context_.settings.flag("task.period.last")) ||
-            !await_next_round(stage.health)) {
+        if (round.judgement.verdict() >= fatal) {
             return;
         }
+        if (!rounds_left()) {
+            check_after_last(round, stage.health);
+            return;
+        }
+        if (!await_next_round(stage.health)) {
+            return;
+        }
+    }
+    if (!planner_->has_work()) {
+        report({Verdict::inconclusive, "no-contact",
+                "every offer was dropped, since none met any of the system's work"});
     }
 }
 
 void Campaign::run() {
     Cluster& cluster = *context_.cluster;
-    HealthGate health(chosen_.checker->make(context_), cluster, context_.events);
+    Restarter restarter(context_);
+    HealthGate health(chosen_.checker->make(context_), context_, restarter);
     if (!await_start(health)) {
         return;
     }
@@ -259,9 +303,16 @@ void Campaign::run() {
     }
     {
         const std::jthread watch([this](const std::stop_token& done) { keep_watch(Clock::now(), done); });
-        run_rounds({context_, journal, observer, health, tools_, {wind_up_.get_token(), abort_.get_token()}});
+        run_rounds({context_,
+                    journal,
+                    observer,
+                    health,
+                    tools_,
+                    {wind_up_.get_token(), abort_.get_token()},
+                    restarter,
+                    damage_});
     }
-    // No task followed to take it.
+    // Agent trouble is normally reported by the next task. After the last one, report it here.
     if (const std::optional<Finding> trouble = health.take_agent_trouble()) {
         report(*trouble);
     }

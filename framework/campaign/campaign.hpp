@@ -4,7 +4,7 @@
 
 #include <failover/campaign/hours.hpp>
 #include <failover/campaign/planner.hpp>
-#include <failover/campaign/stage.hpp>
+#include <failover/campaign/round.hpp>
 
 namespace failover {
 
@@ -32,11 +32,13 @@ private:
     bool faults_allowed() const;
     void pause();
     bool await_hours(HealthGate& health);
+    bool check_after(Duration rest, HealthGate& health);
     bool await_next_round(HealthGate& health);
-    Judgement run_within_hours(Stage stage, const Task& task);
+    void check_after_last(const RoundResult& round, HealthGate& health);
+    RoundResult run_within_hours(Stage stage, const Task& task);
     void run_rounds(const Stage& stage);
     void keep_watch(Instant began, const std::stop_token& done);
-    void report(const Finding& finding);
+    void report(Finding finding);
 
     const Context& context_;
     ChosenComponents chosen_;
@@ -45,7 +47,9 @@ private:
     std::optional<Finding> standing_;  // why no task of this run can pass
     std::optional<Hours> hours_;
     std::optional<Planner> planner_;
+    LastingDamage damage_;
     std::int64_t round_ = 0;
+    std::atomic<std::int64_t> latest_task_ = 0;  // its timestamp
     std::stop_source wind_up_;
     std::stop_source abort_;
 };

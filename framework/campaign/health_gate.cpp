@@ -10,8 +10,12 @@ Finding Checkup::blindness() const {
     return {Verdict::error, "unobservable", message, {{"lines", lines}}};
 }
 
-HealthGate::HealthGate(std::unique_ptr<ClusterChecker> checker, Cluster& cluster, EventSink& events)
-    : checker_(std::move(checker)), cluster_(cluster), events_(events) {}
+HealthGate::HealthGate(std::unique_ptr<ClusterChecker> checker, const Context& context,
+                       const Restarter& restarter)
+    : checker_(std::move(checker)),
+      cluster_(*context.cluster),
+      events_(context.events),
+      restarter_(restarter) {}
 
 // A checker may well hang for a while on a cluster that is recovering, so that is held against nobody.
 Checkup HealthGate::ask_checker() {
@@ -22,9 +26,13 @@ Checkup HealthGate::ask_checker() {
     }
 }
 
-Checkup HealthGate::ask_agents() {
+Checkup HealthGate::ask_agents(Duration least_uptime) {
     try {
-        return {{join(cluster_.stopped_services(), "\n")}};
+        Checkup checkup{.services = cluster_.unready_services(least_uptime)};
+        for (const UnreadyService& service : checkup.services) {
+            checkup.problem += (checkup.problem.empty() ? "" : "\n") + service.description;
+        }
+        return checkup;
     } catch (const Unobservable& error) {
         if (!agent_trouble_) {
             agent_trouble_ = {Verdict::inconclusive, "agent-trouble", split(error.what(), '\n').at(0)};
@@ -38,7 +46,36 @@ std::optional<Finding> HealthGate::take_agent_trouble() {
     return std::exchange(agent_trouble_, std::nullopt);
 }
 
+bool HealthGate::has_lost_a_service() const {
+    try {
+        return std::ranges::any_of(cluster_.topology().nodes, [&](const Node& node) {
+            return !restarter_.watches("", node.name) &&
+                   std::ranges::any_of(cluster_.unready_on(node.name), &UnreadyService::stays_down);
+        });
+    } catch (const Unobservable&) {
+        return false;
+    }
+}
+
 Checkup HealthGate::await(Duration timeout, const std::stop_token& stop) {
+    return await_unless([] { return false; }, timeout, 0ms, stop);
+}
+
+Checkup HealthGate::await_recovery(Duration timeout, Duration least_uptime, const std::stop_token& stop) {
+    constexpr Duration time_between_searches = 3s;
+    Instant next_search = Clock::now() + time_between_searches;
+    const auto hopeless = [&] {
+        if (Clock::now() < next_search) {
+            return false;
+        }
+        next_search = Clock::now() + time_between_searches;
+        return has_lost_a_service();
+    };
+    return await_unless(hopeless, timeout + least_uptime, least_uptime, stop);
+}
+
+Checkup HealthGate::await_unless(const std::function<bool()>& hopeless, Duration timeout,
+                                 Duration least_uptime, const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     Checkup health;
     bool agents_asked = false;
@@ -49,7 +86,7 @@ Checkup HealthGate::await(Duration timeout, const std::stop_token& stop) {
         // The agents may be behind SSH, so they are asked only to confirm.
         agents_asked = health.healthy();
         if (agents_asked) {
-            health = ask_agents();
+            health = ask_agents(least_uptime);
         }
         if (!health.healthy() && health.problem != reported && Clock::now() >= next_report) {
             reported = health.problem;
@@ -60,16 +97,17 @@ Checkup HealthGate::await(Duration timeout, const std::stop_token& stop) {
     };
     // The last look may have failed only because this process stood still, so one more begins after the
     // deadline.
-    if (wait_for(look, timeout, stop, 50ms) || stop.stop_requested() || look() || agents_asked) {
+    wait_for([&] { return look() || hopeless(); }, timeout, stop, 50ms);
+    if (health.healthy() || stop.stop_requested() || look() || agents_asked) {
         return health;
     }
     // A service that is not running is the cause, and what the checker saw only its effect. With an agent
     // silent too, it may be the controller that is cut off.
-    Checkup agents = ask_agents();
+    Checkup agents = ask_agents(0ms);
     if (agents.blind) {
         agents.problem += '\n' + health.problem;
     }
-    return agents.healthy() ? health : agents;
+    return agents.blind || std::ranges::any_of(agents.services, &UnreadyService::stopped) ? agents : health;
 }
 
 }  // namespace failover

@@ -34,12 +34,12 @@ Members Observer::latest() const {
     return members_;
 }
 
-Members Observer::fresh(Duration timeout, const std::stop_token& stop) {
+std::optional<Members> Observer::fresh(Duration timeout, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     const std::uint64_t wanted = looks_wanted_ = looks_begun_ + 1;
     changed_.notify_all();
     changed_.wait_for(lock, stop, timeout, [&] { return looks_done_ >= wanted; });
-    return members_;
+    return known_ ? std::optional(members_) : std::nullopt;
 }
 
 std::optional<Duration> Observer::new_leader_after(Instant from) const {
@@ -51,12 +51,34 @@ std::optional<Duration> Observer::new_leader_after(Instant from) const {
 Strings Observer::states_since(Instant from) const {
     const std::scoped_lock lock(mutex_);
     Strings states;
-    for (const auto& [entered, state] : states_) {
-        if (entered >= from && !contains(states, state)) {
-            states.push_back(state);
+    for (const auto& [entered, members] : states_) {
+        if (entered >= from && !contains(states, state_of_cluster(members))) {
+            states.push_back(state_of_cluster(members));
         }
     }
     return states;
+}
+
+std::optional<Instant> Observer::serving_again(const Strings& nodes, Instant from) const {
+    const std::scoped_lock lock(mutex_);
+    if (members_.empty()) {
+        return std::nullopt;
+    }
+    for (auto state = states_.begin(); state != states_.end(); ++state) {
+        const Members& members = state->second;
+        const auto serves = [&](const Member& member) {
+            const auto leads = [&](const Member& other) {
+                return other.service == member.service && contains(other.roles, "leader");
+            };
+            return !contains(nodes, member.node) ||
+                   (member.up && (!leaders_.contains(member.service) || std::ranges::any_of(members, leads)));
+        };
+        const bool over_by_then = std::next(state) != states_.end() && std::next(state)->first <= from;
+        if (!over_by_then && std::ranges::all_of(members, serves)) {
+            return std::max(state->first, from);
+        }
+    }
+    return Instant::max();
 }
 
 void Observer::watch(const std::stop_token& stop) {
@@ -65,7 +87,7 @@ void Observer::watch(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
         ++looks_begun_;
         lock.unlock();
-        Members members;
+        std::optional<Members> members;
         try {
             members = checker_->members();
         } catch (const std::exception& error) {
@@ -74,7 +96,13 @@ void Observer::watch(const std::stop_token& stop) {
             }
         }
         lock.lock();
-        record(std::move(members));
+        if (members) {
+            record(std::move(*members));
+        } else if (std::exchange(known_, false)) {
+            events_.emit("members", {{"members", Members()}, {"unknown", true}});
+        }
+        ++looks_done_;
+        changed_.notify_all();
         changed_.wait_for(lock, stop, time_between_looks, [&] { return looks_wanted_ > looks_begun_; });
     }
 }
@@ -91,16 +119,14 @@ void Observer::record(Members members) {
     while (leader_changes_.size() > changes_kept) {
         leader_changes_.pop_front();
     }
-    if (members != members_) {
+    if (!std::exchange(known_, true) || members != members_) {
         members_ = std::move(members);
-        states_.emplace_back(Clock::now(), state_of_cluster(members_));
+        states_.emplace_back(Clock::now(), members_);
         if (states_.size() > changes_kept) {
             states_.pop_front();
         }
         events_.emit("members", {{"members", members_}});
     }
-    ++looks_done_;
-    changed_.notify_all();
 }
 
 }  // namespace failover

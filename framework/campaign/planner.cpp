@@ -29,6 +29,8 @@ void check_action_names(const Context& context) {
 Planner::Planner(const Context& context, const ChosenComponents& chosen, const Strings& role_names)
     : context_(context),
       check_(context, chosen.system, role_names),
+      chosen_(chosen),
+      idle_(context),
       rounds_(context.settings.integer("rounds")) {
     check_action_names(context);
     const std::uint64_t seed = context.settings.integer("seed");
@@ -40,9 +42,9 @@ Planner::Planner(const Context& context, const ChosenComponents& chosen, const S
         }
         rounds_ = std::ssize(schedule);
     }
-    const std::vector<Offer> offers = schedule.empty() ? gather(chosen) : std::vector<Offer>();
-    has_work_ = !schedule.empty() || !offers.empty();
-    policy_ = chosen.policy->make(context, offers, seed);
+    scheduled_ = !schedule.empty();
+    offers_ = scheduled_ ? std::vector<Offer>() : gather(chosen);
+    policy_ = chosen.policy->make(context, offers_, seed);
 }
 
 double Planner::weight_of(const Offer& offer) const {
@@ -63,6 +65,9 @@ std::vector<Offer> Planner::complete_offers(const Component<ActionProvider>& pro
             check_.complete(offer.task);
         } catch (const InputError& error) {
             offer.origin.value_or(Origin()).reject(error.what());
+        }
+        for (PlannedAction& action : offer.task.actions) {
+            action.idle = offer.origin ? action.idle : IfIdle::drop;
         }
     }
     return offers;
@@ -109,10 +114,39 @@ std::vector<Offer> Planner::gather(const ChosenComponents& chosen) const {
     return offers;
 }
 
+bool Planner::may_drop_offers() const {
+    return std::ranges::any_of(offers_, [this](const Offer& offer) {
+        const PlannedAction& action = offer.task.actions.front();
+        return action.idle == IfIdle::drop && !context_.registry.actions.at(action.type).contact.unit.empty();
+    });
+}
+
+void Planner::learn(const Judgement& judgement, const TaskResult& result) {
+    policy_->learn(judgement);
+    idle_.learn(result);
+    std::erase_if(offers_, [this](const Offer& offer) { return idle_.spoil(offer.task); });
+}
+
+// Tasks with a dropped offer are passed over, so the policy keeps what it has learnt and the other plans stay
+// those of the seed. Only a policy that draws little else is made anew.
+std::optional<Task> Planner::draw() {
+    constexpr int most_passed_over = 100;
+    for (int passed_over = 0; passed_over < most_passed_over; ++passed_over) {
+        if (std::optional<Task> task = policy_->next(); !task || !idle_.spoil(*task)) {
+            return task;
+        }
+    }
+    policy_ = chosen_.policy->make(context_, offers_, context_.settings.integer("seed") + given_out_);
+    return policy_->next();
+}
+
 std::optional<Task> Planner::next() {
-    std::optional<Task> task =
-        has_work_ && (rounds_ == 0 || given_out_ < rounds_) ? policy_->next() : std::nullopt;
+    std::optional<Task> task = has_work() && (rounds_ == 0 || given_out_ < rounds_) ? draw() : std::nullopt;
     if (task) {
+        // A fixed list has no other task to put in the place of an idle one.
+        for (PlannedAction& action : task->actions) {
+            action.idle = scheduled_ && action.idle == IfIdle::drop ? IfIdle::allow : action.idle;
+        }
         ++given_out_;
         check_.complete(*task);
         task->timestamp = last_timestamp_ = std::max(epoch_ms(Clock::now()), last_timestamp_ + 1);

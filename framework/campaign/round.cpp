@@ -2,6 +2,8 @@
 
 #include <failover/base/censor.hpp>
 #include <failover/campaign/action_run.hpp>
+#include <failover/campaign/contact.hpp>
+#include <failover/campaign/recovery.hpp>
 #include <failover/campaign/round.hpp>
 
 namespace failover {
@@ -21,44 +23,6 @@ std::string describe_faults(const Timeline& timeline) {
     return join(parts, ", then ");
 }
 
-// Healthy, then serving, then healthy still: a returning node may upset a cluster that had just settled.
-Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResult& result) {
-    Timeline& timeline = result.timeline;
-    // A fault that could not be healed is not the cluster's failure, and gets only the time of its lease.
-    const bool all_healed = std::ranges::all_of(
-        result.actions, [](const ActionResult& action) { return !action.period || action.healed.proven; });
-    const Duration timeout =
-        stage.context.settings.duration(all_healed ? "recovery.timeout" : "action.lease");
-    const std::stop_token& stop = stage.stops.abort;
-    const Instant healed = Clock::now();
-    Checkup health = stage.health.await(timeout, stop);
-    const Instant converged = Clock::now();
-    if (health.healthy() || health.damaged) {
-        stage.context.events.emit(
-            "recovered", {{"task", timeline.task}, {"converge_ms", between(healed, converged).count()}});
-        validator.await_successes(timeout, stop);
-        health = stage.health.await(health.damaged ? 0ms : timeout, stop);
-    }
-    if (stop.stop_requested() || (!all_healed && !health.healthy())) {
-        return {};
-    }
-    if (health.blind) {
-        return {{health.blindness()}};
-    }
-    if (health.damaged) {
-        timeline.recovered = converged;
-        return {{{Verdict::fail, "damaged", health.problem}}};
-    }
-    if (!health.healthy()) {
-        return {{{Verdict::fail,
-                  "never-recovered",
-                  fmt::format("the cluster never recovered (waited {})", format_duration(timeout)),
-                  {{"lines", split(health.problem, '\n')}}}}};
-    }
-    timeline.recovered = converged;
-    return {.figures = {{"converge_ms", between(healed, converged).count()}}};
-}
-
 // For each proven fault, those that were in force when it began.
 Json overlaps_in(const TaskResult& result) {
     Json overlaps = Json::object();
@@ -76,8 +40,11 @@ Json overlaps_in(const TaskResult& result) {
     return overlaps;
 }
 
-Judgement judge_actions(const Stage& stage, const TaskResult& result) {
+Judgement judge_actions(const Stage& stage, TaskResult& result) {
     Judgement judgement;
+    if (std::optional<Finding> all_idle = judge_contact(stage, result)) {
+        judgement.findings.push_back(std::move(*all_idle));
+    }
     for (const ActionResult& action : result.actions) {
         if (action.finding) {
             judgement.findings.push_back(*action.finding);
@@ -115,10 +82,41 @@ TaskResult act(const Stage& stage, const Task& task, DataValidator& validator, J
     return {.timeline = {.task = task.timestamp}};
 }
 
+bool held_only_idle_offers(const Judgement& judgement, const TaskResult& result) {
+    return judgement.findings.size() == 1 && judgement.findings.front().kind == "no-contact" &&
+           std::ranges::all_of(result.actions,
+                               [](const ActionResult& action) { return action.plan.idle == IfIdle::drop; });
+}
+
+void record_round(const Stage& stage, const Task& task, RoundResult& round) {
+    Judgement& judgement = round.judgement;
+    Json outcome = Json::object();
+    const auto failure = std::ranges::find(judgement.findings, Verdict::fail, &Finding::verdict);
+    if (failure != judgement.findings.end()) {
+        outcome = stage.damage.explain(*failure, task.timestamp);
+    }
+    stage.damage.add(round.task, judgement.verdict() >= Verdict::fail);
+    outcome.update({{"name", task.name},
+                    {"verdict", to_string(judgement.verdict())},
+                    {"cut_short", round.cut_short},
+                    {"set_aside", round.set_aside},
+                    {"faults", describe_faults(round.task.timeline)},
+                    {"findings", judgement.findings},
+                    {"figures", judgement.figures},
+                    {"actions", round.task.actions}});
+    if (judgement.verdict() >= Verdict::fail) {
+        keep_history(stage.context.run_dir, task);
+    }
+    Censor(stage.context.config).apply(outcome);
+    stage.journal.finished(task.timestamp, outcome);
+    outcome["task"] = task.timestamp;
+    stage.context.events.emit("task_finished", std::move(outcome));
+}
+
 }  // namespace
 
-Judgement run_round(const Stage& stage, const Task& task, DataValidator& validator,
-                    const std::optional<Finding>& standing) {
+RoundResult run_round(const Stage& stage, const Task& task, DataValidator& validator,
+                      const std::optional<Finding>& standing) {
     for (const auto& tool : stage.tools) {
         tool->task_began(task.timestamp);
     }
@@ -151,22 +149,10 @@ Judgement run_round(const Stage& stage, const Task& task, DataValidator& validat
     if (cut_short) {
         judgement.findings = {{Verdict::inconclusive, "cut-short", "the campaign ended before the task did"}};
     }
-
-    Json outcome{{"name", task.name},
-                 {"verdict", to_string(judgement.verdict())},
-                 {"cut_short", cut_short},
-                 {"faults", describe_faults(result.timeline)},
-                 {"findings", judgement.findings},
-                 {"figures", judgement.figures},
-                 {"actions", result.actions}};
-    if (judgement.verdict() >= Verdict::fail) {
-        keep_history(stage.context.run_dir, task);
-    }
-    Censor(stage.context.config).apply(outcome);
-    stage.journal.finished(task.timestamp, outcome);
-    outcome["task"] = task.timestamp;
-    stage.context.events.emit("task_finished", std::move(outcome));
-    return judgement;
+    const bool set_aside = held_only_idle_offers(judgement, result);
+    RoundResult round{std::move(judgement), std::move(result), cut_short, set_aside};
+    record_round(stage, task, round);
+    return round;
 }
 
 }  // namespace failover

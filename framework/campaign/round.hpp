@@ -1,12 +1,20 @@
 // One task, from its `planned` record to its `finished` one. Runs in the campaign's thread.
 #pragma once
 
+#include <failover/campaign/action_result.hpp>
 #include <failover/campaign/stage.hpp>
 
 namespace failover {
 
+struct RoundResult {
+    Judgement judgement;
+    TaskResult task;
+    bool cut_short = false;  // the end of the campaign, or of its hours, left it unjudged
+    bool set_aside = false;  // it held only offers that met nothing, so another task takes its place
+};
+
 // The cluster is healthy on entry. `standing` is a finding that every task of this run has, if any.
-Judgement run_round(const Stage& stage, const Task& task, DataValidator& validator,
-                    const std::optional<Finding>& standing);
+RoundResult run_round(const Stage& stage, const Task& task, DataValidator& validator,
+                      const std::optional<Finding>& standing);
 
 }  // namespace failover

@@ -6,11 +6,19 @@
 
 namespace failover {
 
+bool Reach::touches(const std::string& service_name, const std::string& node) const {
+    return (service.empty() || service_name.empty() || service == service_name) && contains(nodes, node);
+}
+
+bool Reach::meets(const Reach& other) const {
+    return std::ranges::any_of(other.nodes,
+                               [&](const std::string& node) { return touches(other.service, node); });
+}
+
 std::size_t nodes_reached(const Service& service, const std::vector<Reach>& reaches) {
     return std::ranges::count_if(service.nodes, [&](const std::string& node) {
-        return std::ranges::any_of(reaches, [&](const Reach& reach) {
-            return (reach.service.empty() || reach.service == service.name) && contains(reach.nodes, node);
-        });
+        return std::ranges::any_of(reaches,
+                                   [&](const Reach& reach) { return reach.touches(service.name, node); });
     });
 }
 

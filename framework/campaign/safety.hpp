@@ -9,6 +9,10 @@ namespace failover {
 struct Reach {
     std::string service;  // empty: every service on these nodes
     Strings nodes;
+
+    bool touches(const std::string& service_name, const std::string& node) const;
+    // Whether the two touch some service on the same node.
+    bool meets(const Reach& other) const;
 };
 
 // How many of `service`'s nodes the reaches touch together.
@@ -19,6 +23,8 @@ public:
     // `context` must outlive this object.
     explicit SafetyLimit(const Context& context);
 
+    // A lab has no limit unless safety.max.nodes sets one.
+    bool applies() const { return most_nodes_ > 0 || !topology_.lab; }
     // Why these may not be in force together, or empty.
     std::string objection(const std::vector<Reach>& reaches) const;
 

@@ -57,6 +57,11 @@ std::vector<Selector> parse_selectors(std::string_view target) {
     return selectors;
 }
 
+bool has_selector(std::string_view target, Selector::Kind kind) {
+    return std::ranges::any_of(parse_selectors(target),
+                               [&](const Selector& each) { return each.kind == kind; });
+}
+
 Pool Pool::of(const Topology& topology, const std::string& service) {
     Pool pool{service.empty() ? names_of(topology.nodes) : topology.service(service).nodes};
     std::ranges::copy_if(pool.all, std::back_inserter(pool.faultable),

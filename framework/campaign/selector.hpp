@@ -15,6 +15,7 @@ struct Selector {
 };
 
 std::vector<Selector> parse_selectors(std::string_view target);
+bool has_selector(std::string_view target, Selector::Kind kind);
 
 // The nodes among which an action's target is counted.
 struct Pool {

@@ -29,7 +29,8 @@ Declarations pace_keys() {
         {"on.failure", SettingType::choice, "stop", "What follows a failed task.", {"stop", "continue"}},
         {"task.period", SettingType::duration, "1s", "The time between one task's end and the next one."},
         {"task.period.last", SettingType::boolean, "false",
-         "Whether that time, and a health check, follow the last task too."},
+         "Whether the whole task.period passes before the health check after the last task. Otherwise that "
+         "check comes at most a second after the last heal."},
         {"action.weight.*", SettingType::number, "1",
          "Multiplies the weight of offers with this action type; 0 leaves the type out."},
         {"action.duration", SettingType::duration, "5s", "How long a fault lasts, unless it says otherwise."},
@@ -44,6 +45,8 @@ Declarations pace_keys() {
         deadline("action.timeout", "30s",
                  "The deadline for finding a target, for injecting and for healing."),
         deadline("recovery.timeout", "2m", "How long the cluster may take to converge after healing."),
+        {"recovery.uptime", SettingType::duration, "1s",
+         "How long each service must have stayed up before the cluster counts as recovered."},
         deadline("start.timeout", "1m",
                  "How long a lab's service, and then the cluster, may take to come up."),
     };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <failover/campaign/health_gate.hpp>
+#include <failover/campaign/lasting_damage.hpp>
 #include <failover/campaign/observer.hpp>
 #include <failover/core/journal.hpp>
 #include <failover/core/registry.hpp>
@@ -21,6 +22,8 @@ struct Stage {
     HealthGate& health;
     const std::vector<std::unique_ptr<ExternalTool>>& tools;
     Stops stops;
+    Restarter& restarter;
+    LastingDamage& damage;
     std::stop_token hours_over;  // no fault may be in force any more; it implies wind_up
 };
 

@@ -1,7 +1,6 @@
 #include <set>
 
 #include <failover/campaign/task_board.hpp>
-#include <failover/core/registry.hpp>
 
 namespace failover {
 namespace {
@@ -20,20 +19,17 @@ Leaders leaders_among(const Members& members) {
 
 }  // namespace
 
-TaskBoard::TaskBoard(const Context& context, Observer& observer, const Task& task, Strings vital)
-    : topology_(context.topology), observer_(observer), vital_(std::move(vital)), limit_(context) {
+TaskBoard::TaskBoard(const Context& context, Observer& observer, const Task& task)
+    : observer_(observer), task_(task), faults_(context) {
     for (const PlannedAction& action : task.actions) {
-        entries_[action.id] = {.until_end = action.until == "end",
-                               .timed = action.until.empty(),
-                               .kills = context.registry.actions.at(action.type).kind != ActionClass::held,
-                               .timeout = *action.timeout};
+        entries_[action.id] = {.plan = &action};
     }
 }
 
 TaskBoard::Wait TaskBoard::state_of(const std::string& moment) const {
     if (moment == "end") {
         const bool over = std::ranges::all_of(entries_, [](const auto& pair) {
-            return pair.second.ended || (pair.second.until_end && pair.second.effective);
+            return pair.second.ended || (pair.second.plan->until == "end" && pair.second.effective);
         });
         return over ? Wait::happened : Wait::not_yet;
     }
@@ -64,14 +60,14 @@ TaskBoard::Wait TaskBoard::await_sighting(const Sighting& sighting, Instant dead
         return begun;
     }
     do {
-        const Members members = observer_.fresh(between(Clock::now(), deadline), stop);
+        const std::optional<Members> members = observer_.fresh(between(Clock::now(), deadline), stop);
         const std::scoped_lock lock(mutex_);
         const Entry& entry = entries_.at(sighting.id);
-        if (shows(sighting, members)) {
+        if (members && shows(sighting, *members)) {
             return Wait::happened;
         }
         // A node that stays away is for the health check to report, after the rest of the task.
-        if (entry.ended && (!after_healing || since(entry.ended_at) >= entry.timeout)) {
+        if (entry.ended && (!after_healing || since(entry.ended_at) >= *entry.plan->timeout)) {
             return state_of(end);
         }
     } while (Clock::now() < deadline && sleep_for(time_between_glances, stop));
@@ -81,7 +77,7 @@ TaskBoard::Wait TaskBoard::await_sighting(const Sighting& sighting, Instant dead
 bool TaskBoard::shows(const Sighting& sighting, const Members& members) const {
     const Entry& entry = entries_.at(sighting.id);
     if (sighting.kind == Sighting::Kind::rejoined) {
-        const std::vector<Reach> down = in_force(&Entry::out_of_action);
+        const std::vector<Reach> down = faults_.out_of_action();
         return std::ranges::all_of(members, [&](const Member& member) {
             const auto held_down = [&](const Reach& reach) { return contains(reach.nodes, member.node); };
             return member.up || !contains(entry.nodes, member.node) || std::ranges::any_of(down, held_down);
@@ -93,93 +89,96 @@ bool TaskBoard::shows(const Sighting& sighting, const Members& members) const {
                                                      : !std::ranges::includes(before, now);
 }
 
-std::vector<Reach> TaskBoard::in_force(Reach Entry::* which) const {
-    std::vector<Reach> reaches;
-    for (const auto& [id, entry] : entries_) {
-        if (!entry.ended) {
-            reaches.push_back(entry.*which);
-        }
-    }
-    return reaches;
+void TaskBoard::await_choices_before(const PlannedAction& action, const std::stop_token& stop) {
+    const auto has_to_choose_first = [&](const PlannedAction& other) {
+        // One that follows another action's nodes has no choice, and may be waiting for this very action.
+        return other.after == action.after && std::pair(other.at, &other) < std::pair(action.at, &action) &&
+               !has_selector(other.target, Selector::Kind::same) && !entries_.at(other.id).chosen;
+    };
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, stop, [&] { return std::ranges::none_of(task_.actions, has_to_choose_first); });
 }
 
-Scene TaskBoard::scene(Members members) const {
+void TaskBoard::has_chosen(const std::string& id) {
+    const std::scoped_lock lock(mutex_);
+    entries_.at(id).chosen = true;
+    changed_.notify_all();
+}
+
+Scene TaskBoard::scene_for(const PlannedAction& action, Members members) const {
     const std::scoped_lock lock(mutex_);
     Scene scene = scene_;
     scene.members = std::move(members);
-    for (const Reach& reach : in_force(&Entry::out_of_action)) {
-        scene.avoid.insert(scene.avoid.end(), reach.nodes.begin(), reach.nodes.end());
+    for (const auto& [id, entry] : entries_) {
+        // A short fault that was planned beside this one counts even if this thread came too late to see it.
+        const PlannedAction& other = *entry.plan;
+        const bool planned_beside = other.after == action.after && other.at <= action.at &&
+                                    action.at - other.at < other.duration.value_or(1ms);
+        if (!entry.ended || planned_beside) {
+            scene.avoid.insert(scene.avoid.end(), entry.out_of_action.begin(), entry.out_of_action.end());
+        }
     }
     return scene;
 }
 
-// A process that is dead, or about to be, cannot be paused or stopped.
-bool TaskBoard::collides(const Reach& out_of_action) const {
-    return std::ranges::any_of(entries_, [&](const auto& pair) {
-        const Entry& other = pair.second;
-        const Strings& nodes = other.out_of_action.nodes;
-        return !other.ended && other.timed && (other.kills || !other.effective) &&
-               !out_of_action.service.empty() && other.out_of_action.service == out_of_action.service &&
-               std::ranges::find_first_of(nodes, out_of_action.nodes) != nodes.end();
-    });
-}
-
-std::string TaskBoard::admit(const PlannedAction& action, const Placement& placement, const Reach& reach,
-                             const Reach& out_of_action) {
+Hindrance TaskBoard::admit(const PlannedAction& action, const Placement& placement,
+                           const Footprint& footprint, const std::vector<Reach>& stopped) {
     const std::scoped_lock lock(mutex_);
-    // Two actions that are due together may both have seen the same holder of a role.
-    if ((action.after.empty() || action.target.starts_with("role:")) && collides(out_of_action)) {
-        return "another action holds the service down there";
+    Entry& entry = entries_.at(action.id);
+    const bool moves_on = !entry.nodes.empty();
+    // An action with `after` strikes when it was told to. But two that are due together may both have seen
+    // the same holder of a role.
+    const bool keep_apart = action.after.empty() || action.target.starts_with("role:") || moves_on;
+    if (Hindrance hindrance = faults_.hindrance_to(action.id, footprint, stopped, keep_apart);
+        hindrance.kind != Hindrance::Kind::none) {
+        return hindrance;
     }
-    std::vector<Reach> together = in_force(&Entry::reach);
-    together.push_back(reach);
-    if (std::string objection = limit_.objection(together); !objection.empty()) {
-        return objection;
+    faults_.add(action.id, footprint);
+    entry.out_of_action = footprint.out_of_action.nodes;
+    if (moves_on) {
+        return {};
     }
-    entries_.at(action.id).reach = reach;
-    entries_.at(action.id).out_of_action = out_of_action;
-    entries_.at(action.id).found = observer_.latest();
-    entries_.at(action.id).nodes = placement.nodes;
+    entry.found = observer_.latest();
+    entry.nodes = placement.nodes;
     scene_.chosen[action.id] = placement.nodes;
     for (std::size_t index = 0; index < std::min(action.recorded_nodes.size(), placement.nodes.size());
          ++index) {
         scene_.stand_ins[action.recorded_nodes[index]] = placement.nodes[index];
     }
-    track_majority();
     return {};
 }
 
 void TaskBoard::took_effect(const std::string& id) {
     const std::scoped_lock lock(mutex_);
     entries_.at(id).effective = true;
+    faults_.took_effect(id);
     changed_.notify_all();
 }
 
-void TaskBoard::ended(const std::string& id, bool succeeded) {
+void TaskBoard::ended(const std::string& id, bool succeeded, bool healed,
+                      const std::map<std::string, Instant>& back) {
     const std::scoped_lock lock(mutex_);
-    entries_.at(id).ended = true;
-    entries_.at(id).ended_at = Clock::now();
-    entries_.at(id).succeeded = succeeded;
-    track_majority();
+    Entry& entry = entries_.at(id);
+    entry.chosen = entry.ended = true;
+    entry.ended_at = Clock::now();
+    entry.succeeded = succeeded;
+    faults_.ended(id, healed, back);
     changed_.notify_all();
 }
 
-void TaskBoard::track_majority() {
-    const std::vector<Reach> down = in_force(&Entry::out_of_action);
-    const bool is_down = std::ranges::any_of(topology_.services, [&](const Service& service) {
-        return contains(vital_, service.name) &&
-               nodes_reached(service, down) >= majority_of(service.nodes.size());
-    });
-    if (is_down && !majority_down_since_) {
-        majority_down_since_ = Clock::now();
-    } else if (!is_down && majority_down_since_) {
-        majority_down_.push_back({*std::exchange(majority_down_since_, std::nullopt), Clock::now()});
-    }
+std::map<std::string, Reach> TaskBoard::recovering() const {
+    const std::scoped_lock lock(mutex_);
+    return faults_.recovering();
 }
 
-std::vector<Period> TaskBoard::majority_down() const {
+void TaskBoard::has_recovered(const std::string& id) {
     const std::scoped_lock lock(mutex_);
-    return majority_down_;
+    faults_.has_recovered(id);
+}
+
+std::vector<NodeDowntime> TaskBoard::downtimes() const {
+    const std::scoped_lock lock(mutex_);
+    return faults_.downtimes();
 }
 
 }  // namespace failover

@@ -3,18 +3,17 @@
 
 #include <condition_variable>
 
+#include <failover/campaign/faults_in_force.hpp>
 #include <failover/campaign/observer.hpp>
-#include <failover/campaign/safety.hpp>
 #include <failover/campaign/selector.hpp>
 #include <failover/core/moment.hpp>
-#include <failover/core/timeline.hpp>
 
 namespace failover {
 
 class TaskBoard {
 public:
-    // `context` and `observer` must outlive this object. Only the `vital` services count for majority_down().
-    TaskBoard(const Context& context, Observer& observer, const Task& task, Strings vital);
+    // `context`, `observer` and `task` must outlive this object.
+    TaskBoard(const Context& context, Observer& observer, const Task& task);
 
     enum class Wait { happened, never, not_yet };
 
@@ -22,51 +21,51 @@ public:
     // the deadline passed or a stop was requested.
     Wait await(const std::string& moment, Instant deadline, const std::stop_token& stop);
 
-    Scene scene(Members members) const;
+    // Actions that count from the same moment choose their nodes in the order of the plan, and not of their
+    // threads, so that one seed gives one placement. This waits until those before `action` have called
+    // has_chosen(), whether or not they found nodes.
+    void await_choices_before(const PlannedAction& action, const std::stop_token& stop);
+    void has_chosen(const std::string& id);
+    Scene scene_for(const PlannedAction& action, Members members) const;
 
-    // Records where an action lands, unless it has to wait for others to heal; then it returns why.
-    std::string admit(const PlannedAction& action, const Placement& placement, const Reach& reach,
-                      const Reach& out_of_action);
+    // Records where an action lands, unless it has to wait. An action that goes from node to node calls this
+    // again for each. `stopped` are the services that are known not to run.
+    Hindrance admit(const PlannedAction& action, const Placement& placement, const Footprint& footprint,
+                    const std::vector<Reach>& stopped);
     void took_effect(const std::string& id);
-    // Called once for every action, whether it ran or not.
-    void ended(const std::string& id, bool succeeded);
+    // Called once for every action, whether it ran or not. `back` says when nodes came back before the heal.
+    void ended(const std::string& id, bool succeeded, bool healed,
+               const std::map<std::string, Instant>& back);
 
-    // Once every action has ended.
-    std::vector<Period> majority_down() const;
+    // These three are FaultsInForce's.
+    std::map<std::string, Reach> recovering() const;
+    void has_recovered(const std::string& id);
+    std::vector<NodeDowntime> downtimes() const;
 
 private:
     struct Entry {
-        bool until_end = false;
-        bool timed = false;  // it ends by itself
-        bool kills = false;
-        Duration timeout{};
+        const PlannedAction* plan = nullptr;
         Members found;  // the cluster just before it struck
         Strings nodes;
+        Strings out_of_action;
         Instant ended_at;
+        bool chosen = false;
         bool effective = false;
         bool ended = false;
         bool succeeded = false;
-        Reach reach;
-        Reach out_of_action;
     };
 
     Wait state_of(const std::string& moment) const;
     Wait await_sighting(const Sighting& sighting, Instant deadline, const std::stop_token& stop);
     bool shows(const Sighting& sighting, const Members& members) const;
-    std::vector<Reach> in_force(Reach Entry::* which) const;
-    bool collides(const Reach& out_of_action) const;
-    void track_majority();
 
-    const Topology& topology_;
     Observer& observer_;
-    Strings vital_;
-    SafetyLimit limit_;
+    const Task& task_;
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
     std::map<std::string, Entry> entries_;
     Scene scene_;
-    std::optional<Instant> majority_down_since_;
-    std::vector<Period> majority_down_;
+    FaultsInForce faults_;
 };
 
 }  // namespace failover

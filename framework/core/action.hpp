@@ -31,6 +31,9 @@ struct ActionCall {
     std::function<std::string()> leader;
     // Waits until the whole cluster is healthy. Returns false on time-out or stop.
     std::function<bool(const std::stop_token&)> await_health;
+    // For a type that takes one node at a time: waits until the safety limit and the task's other faults let
+    // it take `node` out of action, in the place of the node before. Returns why they never did, or empty.
+    std::function<std::string(const std::string& node)> await_turn_of;
 };
 
 class Action {
@@ -41,6 +44,8 @@ public:
     virtual std::string doing(const std::string& whom) const = 0;
     // The nodes on which the service cannot serve while this is in force.
     virtual Strings out_of_action() const { return {}; }
+    // Whether it may change the cluster for good, so that a later task fails. A destructive type always may.
+    virtual bool leaves_damage() const { return false; }
 
     // Whether it returns or throws, heal() follows.
     virtual Proof inject(const std::stop_token& stop) = 0;

@@ -21,6 +21,17 @@ struct Healing {
     Strings remaining;  // those that may still be in force
 };
 
+// Why one service on one node does not count as ready.
+struct UnreadyService {
+    std::string service;
+    std::string node;
+    std::string description;  // a sentence, perhaps followed by the end of the service's log
+    bool stopped = false;     // it has no process
+    bool stays_down = false;  // it is stopped, and surely no supervisor will start it
+};
+
+using UnreadyServices = std::vector<UnreadyService>;
+
 class Cluster {
 public:
     virtual ~Cluster() = default;
@@ -56,6 +67,23 @@ public:
 
     // A sentence for each service that is not running, with the end of its log where that can be read.
     virtual Strings stopped_services() = 0;
+
+    // The services that are not running, fail their <ready>, have their port closed, or began less than
+    // `least_uptime` ago. May throw Unobservable.
+    virtual UnreadyServices unready_services(Duration /*least_uptime*/) {
+        UnreadyServices unready;
+        for (std::string& description : stopped_services()) {
+            unready.push_back({.description = std::move(description), .stopped = true});
+        }
+        return unready;
+    }
+
+    // A quick look at one node, which is safe while faults are in force: the services that are not running
+    // or have their port closed. May throw Unobservable.
+    virtual UnreadyServices unready_on(const std::string& /*node*/) { return {}; }
+
+    // Starts a service that has exited. Returns false if it could not, as while a fault holds it down.
+    virtual bool start_again(const std::string& /*service*/, const std::string& /*node*/) { return false; }
 };
 
 }  // namespace failover

@@ -54,6 +54,9 @@ void add_record(std::vector<RecordedTask>& tasks, const Json& record) {
         const bool violated = std::ranges::any_of(
             findings, [](const Json& finding) { return finding.at("verdict") == "fail"; });
         tasks.back().verdict = violated ? "fail" : record.at("verdict").get<std::string>();
+        if (record.contains("replay_from")) {
+            tasks.back().replay_from = record["replay_from"].get<std::int64_t>();
+        }
     }
 }
 

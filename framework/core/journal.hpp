@@ -39,6 +39,8 @@ struct RecordedTask {
     Task task;
     std::vector<Placement> placements;
     std::string verdict;  // empty if it never finished
+    // The first earlier task whose lasting damage may have made this one fail.
+    std::optional<std::int64_t> replay_from;
 };
 
 // In order. A last line that was cut off is left out; any other damage is an InputError that names the line.

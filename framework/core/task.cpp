@@ -50,9 +50,13 @@ void to_json(Json& json, const PlannedAction& action) {
     if (action.timeout) {
         json["timeout_ms"] = action.timeout->count();
     }
+    if (action.idle != IfIdle::inconclusive) {
+        json["idle"] = action.idle == IfIdle::allow ? "allow" : "drop";
+    }
 }
 
 void from_json(const Json& json, PlannedAction& action) {
+    const std::string idle = json.value("idle", "");
     action = {
         .id = json.at("id"),
         .type = json.at("type"),
@@ -66,6 +70,9 @@ void from_json(const Json& json, PlannedAction& action) {
         .until = json.value("until", ""),
         .timeout = optional_duration(json, "timeout_ms"),
         .params = json.value("params", std::map<std::string, std::string>()),
+        .idle = idle == "allow"  ? IfIdle::allow
+                : idle == "drop" ? IfIdle::drop
+                                 : IfIdle::inconclusive,
     };
 }
 

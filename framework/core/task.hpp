@@ -10,6 +10,13 @@
 
 namespace failover {
 
+// What follows if an action meets none of the system's work.
+enum class IfIdle {
+    inconclusive,  // the user wrote the action
+    allow,
+    drop,  // a provider offered it, and it is not offered again
+};
+
 struct PlannedAction {
     std::string id;  // unique within its task
     std::string type;
@@ -30,6 +37,7 @@ struct PlannedAction {
     std::optional<Duration> timeout;
 
     std::map<std::string, std::string> params;  // `${env.X}` is not expanded yet, so no secret is stored
+    IfIdle idle = IfIdle::inconclusive;
 
     bool operator==(const PlannedAction&) const = default;
 };

@@ -5,12 +5,26 @@
 #include <failover/base/parallel.hpp>
 #include <failover/core/unobservable.hpp>
 #include <failover/hosts/agent_cluster.hpp>
+#include <failover/hosts/port_probe.hpp>
 
 namespace failover {
 namespace {
 
-void append(Strings& to, const Strings& more) {
+constexpr const char* closed_port = "nothing listens on its port";
+
+template <typename Items>
+void append(Items& to, const Items& more) {
     to.insert(to.end(), more.begin(), more.end());
+}
+
+Strings describe_stopped(const UnreadyServices& unready) {
+    Strings descriptions;
+    for (const UnreadyService& service : unready) {
+        if (service.stopped) {
+            descriptions.push_back(service.description);
+        }
+    }
+    return descriptions;
 }
 
 }  // namespace
@@ -70,20 +84,18 @@ std::string AgentCluster::describe_stop(const std::string& node, const ServiceSt
 }
 
 // Throws Unobservable.
-AgentStatus AgentCluster::survey(const std::string& node) {
+AgentCluster::Survey AgentCluster::survey(const std::string& node) const {
     const AgentClient& client = *agents_.at(node);
     try {
         const Json reply = client.call("GET", "/status", {}, {patience_});
         try {
             AgentStatus status = reply;
+            std::erase_if(status.services, [&](const ServiceStatus& reported) {
+                const Service* const service = find_named(topology().services, reported.name);
+                return service == nullptr || !contains(service->nodes, node);
+            });
             // A relay has no instance, being a new process each time.
-            const Incarnation now{status.boot_id, reply.value("instance", "")};
-            const std::scoped_lock lock(mutex_);
-            const Incarnation before = std::exchange(incarnations_[node], now);
-            if (before.boot == now.boot && before.agent != now.agent) {
-                throw Unobservable(fmt::format("the agent on {} restarted", node));
-            }
-            return status;
+            return {{status.boot_id, reply.value("instance", "")}, std::move(status.services)};
         } catch (const Json::exception&) {
             throw AgentNonsense(client.endpoint(), fmt::format("'{:.200}'", to_text(reply)));
         }
@@ -92,36 +104,103 @@ AgentStatus AgentCluster::survey(const std::string& node) {
     }
 }
 
-Strings AgentCluster::stopped_services() {
-    struct Answer {
-        Strings stopped;
-        Strings troubles;
-    };
-    const auto ask_node = [this](const Agents::value_type& entry) {
-        const std::string& node = entry.first;
-        Answer answer;
-        try {
-            for (const ServiceStatus& status : survey(node).services) {
-                const Service* const service = find_named(topology().services, status.name);
-                if (!status.running && service != nullptr && contains(service->nodes, node)) {
-                    answer.stopped.push_back(describe_stop(node, status));
-                }
-            }
-        } catch (const Unobservable& error) {
-            answer.troubles.emplace_back(error.what());
+UnreadyService AgentCluster::stopped(const std::string& node, const ServiceStatus& service) const {
+    return {service.name, node, describe_stop(node, service), true, is_unsupervised(service.name)};
+}
+
+std::string AgentCluster::why_unready(const std::string& node, const ServiceStatus& service) {
+    const Endpoint endpoint{node, topology().node(node).address, topology().service(service.name).port};
+    if (service.listening || endpoint.port == 0) {
+        return service.listening.value_or(true) ? "" : closed_port;
+    }
+    // Only the campaign knows the port. A firewall may hide it from the controller, so it counts as closed
+    // only if it has been reached before.
+    const bool open = accepts_connections(endpoint.host, endpoint.port);
+    const std::scoped_lock lock(mutex_);
+    if (open) {
+        ports_reached_.insert(endpoint.authority());
+    }
+    return open || !ports_reached_.contains(endpoint.authority()) ? "" : closed_port;
+}
+
+UnreadyServices AgentCluster::examine(const std::string& node, Duration least_uptime) {
+    const auto [now, services] = survey(node);
+    {
+        const std::scoped_lock lock(mutex_);
+        const Incarnation before = std::exchange(incarnations_[node], now);
+        if (before.boot == now.boot && before.agent != now.agent) {
+            throw Unobservable(fmt::format("the agent on {} restarted", node));
         }
-        return answer;
+    }
+    UnreadyServices unready;
+    for (const ServiceStatus& service : services) {
+        if (!service.running) {
+            unready.push_back(stopped(node, service));
+        } else if (service.uptime.value_or(least_uptime) < least_uptime) {
+            unready.push_back({service.name, node,
+                               fmt::format("{} on {} has not stayed up for {}", service.name, node,
+                                           format_duration(least_uptime))});
+        } else if (const std::string cause = why_unready(node, service); !cause.empty()) {
+            unready.push_back(
+                {service.name, node, fmt::format("{} on {} is not ready: {}", service.name, node, cause)});
+        }
+    }
+    return unready;
+}
+
+UnreadyServices AgentCluster::unready_services(Duration least_uptime) {
+    struct Answer {
+        UnreadyServices unready;
+        std::string silence;
     };
-    Answer all;
+    const auto ask_node = [&](const Agents::value_type& entry) -> Answer {
+        try {
+            return {examine(entry.first, least_uptime)};
+        } catch (const Unobservable& error) {
+            return {.silence = error.what()};
+        }
+    };
+    UnreadyServices unready;
+    Strings troubles;
     for (const Answer& answer : map_in_parallel(agents_, ask_node)) {
-        append(all.stopped, answer.stopped);
-        append(all.troubles, answer.troubles);
+        append(unready, answer.unready);
+        troubles.push_back(answer.silence);
     }
-    if (!all.troubles.empty()) {
-        append(all.troubles, all.stopped);
-        throw Unobservable(join(all.troubles, "\n"));
+    // A service that has exited is likely the reason why others are not ready.
+    std::ranges::stable_partition(unready, &UnreadyService::stopped);
+    std::erase(troubles, "");
+    if (!troubles.empty()) {
+        append(troubles, describe_stopped(unready));
+        throw Unobservable(join(troubles, "\n"));
     }
-    return all.stopped;
+    return unready;
+}
+
+Strings AgentCluster::stopped_services() {
+    return describe_stopped(unready_services(0ms));
+}
+
+UnreadyServices AgentCluster::unready_on(const std::string& node) {
+    UnreadyServices unready;
+    for (const ServiceStatus& service : agents_.contains(node) ? survey(node).services : Survey().services) {
+        if (!service.running) {
+            unready.push_back(stopped(node, service));
+        } else if (!service.listening.value_or(true)) {
+            unready.push_back(
+                {service.name, node, fmt::format("{} on {}: {}", service.name, node, closed_port)});
+        }
+    }
+    return unready;
+}
+
+bool AgentCluster::start_again(const std::string& service, const std::string& node) {
+    try {
+        agents_.at(node)->start_service(service, {patience_});
+    } catch (const AgentRefused&) {
+        return false;
+    } catch (const AgentError&) {  // NOLINT(bugprone-empty-catch): the health check reports how it went
+    }
+    return true;
 }
 
 }  // namespace failover

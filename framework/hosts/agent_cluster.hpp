@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 #include <failover/agent_client/client.hpp>
 #include <failover/core/cluster.hpp>
@@ -18,8 +19,11 @@ public:
     std::string obstacle(const std::string& node, const std::string& type,
                          const std::string& service) override;
     Healing heal_all() override;
-    // Throws Unobservable if an agent does not answer, and once after one has restarted.
+    // These two throw Unobservable if an agent does not answer, and once after one has restarted.
     Strings stopped_services() override;
+    UnreadyServices unready_services(Duration least_uptime) override;
+    UnreadyServices unready_on(const std::string& node) override;
+    bool start_again(const std::string& service, const std::string& node) override;
 
 protected:
     using Agents = std::map<std::string, std::unique_ptr<AgentClient>>;  // by node
@@ -32,6 +36,10 @@ protected:
     Agents& agents() { return agents_; }
     // "redis on n1 exited with status 1", followed by the end of its log where that can be read.
     virtual std::string describe_stop(const std::string& node, const ServiceStatus& service) const;
+    // Whether it is certain that no supervisor starts the service when it exits.
+    virtual bool is_unsupervised(const std::string& /*service*/) const { return false; }
+    // Why a running service does not serve yet, or empty. By default its port decides.
+    virtual std::string why_unready(const std::string& node, const ServiceStatus& service);
 
 private:
     struct Incarnation {
@@ -39,7 +47,15 @@ private:
         std::string agent;
     };
 
-    AgentStatus survey(const std::string& node);
+    // The campaign's services on a node, and who reported them.
+    struct Survey {
+        Incarnation incarnation;
+        std::vector<ServiceStatus> services;
+    };
+
+    Survey survey(const std::string& node) const;
+    UnreadyService stopped(const std::string& node, const ServiceStatus& service) const;
+    UnreadyServices examine(const std::string& node, Duration least_uptime);
 
     Topology topology_;
     Duration patience_;
@@ -47,6 +63,7 @@ private:
     std::mutex mutex_;
     std::map<std::string, AgentStatus> first_status_;  // by node
     std::map<std::string, Incarnation> incarnations_;  // likewise, as last seen
+    std::set<std::string> ports_reached_;              // "host:port" that this controller has connected to
 };
 
 }  // namespace failover

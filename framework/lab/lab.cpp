@@ -1,4 +1,3 @@
-#include <arpa/inet.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include <failover/base/parallel.hpp>
 #include <failover/base/privileges.hpp>
 #include <failover/base/random.hpp>
+#include <failover/hosts/port_probe.hpp>
 #include <failover/lab/agent_file.hpp>
 #include <failover/lab/folder_links.hpp>
 #include <failover/lab/lab.hpp>
@@ -18,15 +18,6 @@ namespace {
 constexpr int command_not_found = 127;
 constexpr int log_lines_shown = 15;
 const std::string agent_log_name = "machine-failover";
-
-bool accepts_connections(const std::string& address, int port) {
-    sockaddr_in peer{.sin_family = AF_INET, .sin_port = htons(port)};
-    inet_pton(AF_INET, address.c_str(), &peer.sin_addr);
-    const Descriptor probe(check_errno(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
-    const timeval patience{.tv_sec = 1};
-    setsockopt(probe.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    return connect(probe.get(), reinterpret_cast<const sockaddr*>(&peer), sizeof peer) == 0;
-}
 
 void write_instance_files(const Instance& instance) {
     give_to_unprivileged(instance.dir);
@@ -231,10 +222,27 @@ void Lab::settle() {
     }
 }
 
+const Instance& Lab::instance_of(const std::string& service, const std::string& node) const {
+    return *std::ranges::find(find_named(blueprint_.services, service)->instances, node, &Instance::node);
+}
+
+bool Lab::is_unsupervised(const std::string& service) const {
+    return !find_named(blueprint_.services, service)->supervised;
+}
+
+std::string Lab::why_unready(const std::string& node, const ServiceStatus& service) {
+    const Instance& instance = instance_of(service.name, node);
+    for (const std::string& script : instance.ready) {
+        if (const CommandResult result = run_in(instance, script, {}); !result.ok()) {
+            return "<ready> " + result.describe();
+        }
+    }
+    return instance.ready.empty() ? AgentCluster::why_unready(node, service) : "";
+}
+
 void Lab::prepare_restart(const std::string& service, const std::string& node,
                           const std::function<std::string()>& leader) {
-    const std::vector<Instance>& instances = find_named(blueprint_.services, service)->instances;
-    const Instance& instance = *std::ranges::find(instances, node, &Instance::node);
+    const Instance& instance = instance_of(service, node);
     for (const Element& rejoin : instance.rejoin) {
         Variables variables = instance.variables;
         if (rejoin.text.find("${leader.") != std::string::npos) {

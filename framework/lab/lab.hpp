@@ -26,6 +26,9 @@ public:
 
 private:
     std::string describe_stop(const std::string& node, const ServiceStatus& service) const override;
+    bool is_unsupervised(const std::string& service) const override;
+    std::string why_unready(const std::string& node, const ServiceStatus& service) override;
+    const Instance& instance_of(const std::string& service, const std::string& node) const;
     std::string with_log(const std::string& message, const std::string& node,
                          const std::string& service) const;
     void await_agent(const std::string& node, Subprocess& process, const std::stop_token& stop);

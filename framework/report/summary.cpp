@@ -21,12 +21,13 @@ std::string median_and_worst(const Json& figures, const char* name) {
 }
 
 std::string action_table(const Json& by_action) {
-    constexpr std::string_view row = "  {:<24}{:>6}  {:<18}{:<18}{}\n";
-    std::string table = fmt::format(row, "median / worst", "tasks", "outage", "new leader", "converged");
+    constexpr std::string_view row = "  {:<23}{:>8}{:>7}{:>5}  {:<18}{:<18}{}\n";
+    std::string table =
+        fmt::format(row, "median / worst", "planned", "proven", "idle", "outage", "new leader", "converged");
     for (const auto& [type, figures] : by_action.items()) {
         table +=
-            fmt::format(row, type, figures.at("tasks").get<std::int64_t>(),
-                        median_and_worst(figures, "longest_outage_ms"),
+            fmt::format(row, type, figures.value("planned", 0), figures.value("proven", 0),
+                        figures.value("idle", 0), median_and_worst(figures, "longest_outage_ms"),
                         median_and_worst(figures, "new_leader_ms"), median_and_worst(figures, "converge_ms"));
     }
     return table;
@@ -43,8 +44,9 @@ std::string replay_command_line(const Json& result, const fs::path& run_dir, con
                                 bool lab) {
     // A failure between tasks leaves no failed task in the journal for `replay` to find.
     const bool between_tasks = result.at("failed_tasks") == 0 && !result.at("failed_task").is_null();
-    return replay_command_line(program, run_dir, lab) +
-           (between_tasks ? " --task " + to_text(result["failed_task"]) : "");
+    const Json from = result.value("replay_from", Json());
+    return replay_command_line(program, run_dir, lab) + (from.is_null() ? "" : " --from " + to_text(from)) +
+           (between_tasks || !from.is_null() ? " --task " + to_text(result["failed_task"]) : "");
 }
 
 std::string summary_text(const Json& result, const fs::path& run_dir, const std::string& program, bool lab) {
@@ -77,7 +79,7 @@ std::string summary_text(const Json& result, const fs::path& run_dir, const std:
     if (!result.at("failed_task").is_null()) {
         add_line("replay", replay_command_line(result, run_dir, program, lab));
     }
-    if (result.at("tasks") > 1 && !result.at("by_action").empty()) {
+    if (!result.at("by_action").empty()) {
         text += '\n' + action_table(result["by_action"]);
     }
     return printable(text);

@@ -13,6 +13,17 @@ std::string outage_clause(std::int64_t milliseconds) {
     return "; longest outage " + format_seconds(Duration(milliseconds));
 }
 
+// What a summary adds to a failure's message.
+std::string circumstances_in(const Json& record) {
+    const std::string faults = record.value("faults", "");
+    std::string text = faults.empty() ? "" : " after " + faults;
+    if (record.contains("earlier_damage")) {
+        text += "; the cause may be " + record["earlier_damage"].get<std::string>();
+    }
+    const Json outage = record.value("figures", Json::object()).value("longest_outage_ms", Json());
+    return outage.is_null() ? text : text + outage_clause(outage);
+}
+
 }  // namespace
 
 void Tally::Spread::add(std::int64_t value) {
@@ -43,24 +54,28 @@ void Tally::add(const Json& event) {
     } else if (kind == "task_finished") {
         add_task(event);
     } else if (kind == "finding") {
-        add_finding(event, "");
+        add_finding(event, event);
         worst_ = std::max(worst_, verdict_named(event.at("verdict")));
     } else if (kind == "refused") {
-        add_finding(Finding{Verdict::error, "refused", event.at("message")}, "");
+        add_finding(Finding{Verdict::error, "refused", event.at("message")}, event);
         worst_ = Verdict::error;
     } else if (kind == "figures") {
         tool_figures_.update(event.at("figures"));
     }
 }
 
-void Tally::add_finding(const Json& finding, const std::string& circumstances) {
+void Tally::add_finding(const Json& finding, const Json& record) {
     const Verdict verdict = verdict_named(finding.at("verdict"));
     const std::string message = finding.at("message");
+    const std::string circumstances = verdict == Verdict::fail ? circumstances_in(record) : "";
     first_causes_.emplace(verdict, Cause{finding.at("kind"), message + circumstances, finding.at("witness")});
     if (verdict == Verdict::fail && !std::exchange(repeat_failed_, true)) {
         ++failed_repeats_;
         // What goes wrong between tasks is put down to the one before.
-        failed_task_ = failed_task_.is_null() ? last_task_ : failed_task_;
+        if (failed_task_.is_null()) {
+            failed_task_ = last_task_;
+            replay_from_ = record.value("replay_from", Json());
+        }
     }
 }
 
@@ -68,21 +83,14 @@ void Tally::add_task(const Json& task) {
     ++tasks_;
     last_task_ = task.at("task");
     add_figures(task);
-    if (task.at("cut_short")) {
+    if (task.at("cut_short") || task.value("set_aside", false)) {
         return;
     }
     ++judged_tasks_;
-    const Json& figures = task.at("figures");
-    const std::string faults = task.at("faults");
-    std::string circumstances = faults.empty() ? "" : " after " + faults;
-    if (figures.contains("longest_outage_ms")) {
-        circumstances += outage_clause(figures["longest_outage_ms"]);
-    }
     bool failed = false;
     for (const Json& finding : task.at("findings")) {
-        const bool violation = finding.at("verdict") == "fail";
-        add_finding(finding, violation ? circumstances : "");
-        failed = failed || violation;
+        add_finding(finding, task);
+        failed = failed || finding.at("verdict") == "fail";
     }
     failed_tasks_ += failed ? 1 : 0;
     const Verdict verdict = verdict_named(task.at("verdict"));
@@ -103,7 +111,12 @@ void Tally::add_figures(const Json& task) {
     }
     std::set<std::string> types;
     for (const Json& action : task.at("actions")) {
-        if (action.at("proven") && !task.at("cut_short")) {
+        const bool idle = action.value("contact", Json()) == 0;
+        ActionFigures& of_type = by_action_[action.at("type")];
+        ++of_type.planned;
+        of_type.proven += action.at("proven") ? 1 : 0;
+        of_type.idle += idle ? 1 : 0;
+        if (action.at("proven") && !idle && !task.at("cut_short")) {
             types.insert(action.at("type").get<std::string>());
         }
     }
@@ -126,7 +139,9 @@ Tally::Cause Tally::cause() const {
     if (verdict() == Verdict::pass) {
         std::string reason = counted(judged_tasks_ - inconclusive_tasks_, "task") + " passed";
         if (inconclusive_tasks_ > 0) {
-            reason += fmt::format(" and {} inconclusive", inconclusive_tasks_);
+            reason += fmt::format(" and {} inconclusive ({}{})", inconclusive_tasks_,
+                                  inconclusive_tasks_ > 1 ? "the first: " : "",
+                                  first_causes_.at(Verdict::inconclusive).reason);
         }
         if (const std::int64_t writes = totals_.at("acknowledged_writes"); writes > 0) {
             reason += fmt::format("; {} of {} acknowledged writes lost, {}{}", totals_.at("lost_writes"),
@@ -165,6 +180,7 @@ Json Tally::result() const {
                    {"failed_tasks", failed_tasks_},
                    {"inconclusive_tasks", inconclusive_tasks_},
                    {"failed_task", failed_task_},
+                   {"replay_from", replay_from_},
                    {"repeats", repeats_},
                    {"failed_repeats", failed_repeats_},
                    {"by_action", Json::object()}});
@@ -172,7 +188,10 @@ Json Tally::result() const {
         result["violation"] = first_causes_.at(Verdict::fail).reason;
     }
     for (const auto& [type, figures] : by_action_) {
-        Json& entry = result["by_action"][type] = {{"tasks", figures.tasks}};
+        Json& entry = result["by_action"][type] = {{"tasks", figures.tasks},
+                                                   {"planned", figures.planned},
+                                                   {"proven", figures.proven},
+                                                   {"idle", figures.idle}};
         for (const auto& [name, spread] : figures.spreads) {
             entry[name] = spread.summary();
         }

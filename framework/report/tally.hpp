@@ -16,10 +16,11 @@ public:
     Json result() const;
 
     // Its whole state, for a checkpoint.
-    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Tally, start_, tool_figures_, repeats_, repeats_finished_, failed_repeats_,
-                                   repeat_failed_, interrupted_, tasks_, judged_tasks_, inconclusive_tasks_,
-                                   failed_tasks_, last_task_, failed_task_, data_checked_, numbers_, totals_,
-                                   by_action_, worst_, first_causes_)
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE_WITH_DEFAULT(Tally, start_, tool_figures_, repeats_, repeats_finished_,
+                                                failed_repeats_, repeat_failed_, interrupted_, tasks_,
+                                                judged_tasks_, inconclusive_tasks_, failed_tasks_, last_task_,
+                                                failed_task_, data_checked_, numbers_, totals_, by_action_,
+                                                worst_, first_causes_, replay_from_)
 
 private:
     // How often each whole number of milliseconds was measured.
@@ -37,7 +38,11 @@ private:
     struct ActionFigures {
         std::int64_t tasks = 0;
         std::map<std::string, Spread> spreads;
-        NLOHMANN_DEFINE_TYPE_INTRUSIVE(ActionFigures, tasks, spreads)
+        // These three count actions.
+        std::int64_t planned = 0;
+        std::int64_t proven = 0;
+        std::int64_t idle = 0;
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE_WITH_DEFAULT(ActionFigures, tasks, spreads, planned, proven, idle)
     };
 
     struct Cause {
@@ -49,7 +54,8 @@ private:
 
     void add_task(const Json& task);
     void add_figures(const Json& task);
-    void add_finding(const Json& finding, const std::string& circumstances);
+    // `record` is the finding's event, or its task's.
+    void add_finding(const Json& finding, const Json& record);
     Cause cause() const;
 
     Json start_ = Json::object();
@@ -65,6 +71,7 @@ private:
     std::int64_t failed_tasks_ = 0;
     Json last_task_;    // a timestamp, or null
     Json failed_task_;  // likewise
+    Json replay_from_;  // likewise
     bool data_checked_ = false;
     std::int64_t numbers_ = 0;  // that a monotonic system gave out
     std::map<std::string, std::int64_t> totals_{

@@ -35,6 +35,7 @@ void append_action(pugi::xml_node task, const PlannedAction& action, Duration us
     add("duration", action.duration ? format_duration(*action.duration) : "");
     add("until", action.until);
     add("timeout", action.timeout && action.timeout != usual_timeout ? format_duration(*action.timeout) : "");
+    add("idle", action.idle == IfIdle::inconclusive ? "" : "allow");
     for (const auto& [name, value] : action.params) {
         add(name, value);
     }

@@ -110,7 +110,7 @@ void Chronicle::add_fault(const Json& event) {
     if (event.at("event") == "fault_applied") {
         fault->update(fields_of(event, {"proven", "evidence"}));
     } else {
-        fault->update({{"ended", latest_},
+        fault->update({{"ended", event.value("ended", latest_)},
                        {"healed", event.at("healed")},
                        {"heal_evidence", event.value("evidence", Json())}});
     }
@@ -146,7 +146,7 @@ void Chronicle::add_sample(const char* chart, const std::string& line, std::int6
 
 void Chronicle::finish_task(const Json& event) {
     Json& episode = episodes_.last;
-    episode.update(fields_of(event, {"verdict", "findings", "figures"}));
+    episode.update(fields_of(event, {"verdict", "findings", "figures", "replay_from"}));
     episode["ended"] = latest_;
     const std::string verdict = event.at("verdict");
     if (verdict != "pass" && kept_by_verdict_[verdict]++ < most_kept_of_a_verdict) {
@@ -154,7 +154,7 @@ void Chronicle::finish_task(const Json& event) {
     }
 
     Json row = fields_of(episode, {"number", "task", "name", "began", "ended", "verdict", "kept"});
-    row.update(fields_of(event, {"faults"}));
+    row.update(fields_of(event, {"faults", "replay_from"}));
     row.update(fields_of(event.at("figures"), {"longest_outage_ms", "new_leader_ms"}));
     for (const Json& finding : event.at("findings")) {
         if (finding.at("verdict") == verdict && !row.contains("message")) {

@@ -32,7 +32,7 @@ Element campaign_case(const Json& data, const std::string& suite) {
         const Json& witness = result.at("witness");
         Strings lines = witness.is_object() ? witness.value("lines", Strings()) : Strings();
         if (!result.at("failed_task").is_null()) {
-            lines.push_back("replay: " + data.at("replay").get<std::string>());
+            lines.push_back("replay: " + data.at("replay_failure").get<std::string>());
         }
         const Json& kind = result.at("kind").is_null() ? result.at("verdict") : result.at("kind");
         test.children.push_back(
@@ -54,9 +54,11 @@ Element task_case(const Json& row, const std::string& suite, const std::string& 
         // A few of these do not fail a campaign, so they must not fail its job either.
         test.children.push_back({"skipped", {{"message", xml_safe(row.value("message", ""))}}});
     } else if (verdict != "pass") {
-        test.children.push_back(outcome(
-            verdict == "fail" ? "failure" : "error", row.value("kind", ""), row.value("message", ""),
-            {row.value("faults", ""), fmt::format("replay: {} --task {}", replay, to_text(row.at("task")))}));
+        const std::string from = row.contains("replay_from") ? " --from " + to_text(row["replay_from"]) : "";
+        test.children.push_back(
+            outcome(verdict == "fail" ? "failure" : "error", row.value("kind", ""), row.value("message", ""),
+                    {row.value("faults", ""),
+                     fmt::format("replay: {}{} --task {}", replay, from, to_text(row.at("task")))}));
     }
     return test;
 }

@@ -53,7 +53,9 @@ void Reports::write(const Json& result) const {
         data["logs"] = logs_.is_null() ? ends_of_logs(run_dir_) : logs_;
     }
     censor_.apply(data);
-    data["replay"] = replay_command_line(program_, run_dir_, data["run"].value("lab", false));
+    const bool lab = data["run"].value("lab", false);
+    data["replay"] = replay_command_line(program_, run_dir_, lab);
+    data["replay_failure"] = replay_command_line(result, run_dir_, program_, lab);
     replace_file(run_dir_ / "report.html", page_html(data));
     replace_file(run_dir_ / "junit.xml", junit_xml(data));
 }

@@ -15,6 +15,7 @@ interface PageData {
     notes: {time: number; message: string}[];
     coverage: Coverage | null;
     replay?: string;
+    replay_failure?: string;
     logs?: {taken: number; files: {name: string; text: string}[]};
     live?: {now: number; problem: string};
 }
@@ -29,12 +30,21 @@ interface Result {
     tasks: number;
     failed_tasks: number;
     failed_task: number | null;
+    replay_from?: number | null;
     acknowledged_writes: number;
     lost_writes: number;
     stale_reads: number;
     longest_outage_ms: number;
     load?: {requests: number; errors: number; latency_ms: {p99: number | null}};
-    by_action: Record<string, {tasks: number} & Record<string, {p50: number; max: number}>>;
+    by_action: Record<string, ActionCounts & Record<string, {p50: number; max: number}>>;
+}
+
+// Results of the first release have only `tasks`.
+interface ActionCounts {
+    tasks: number;
+    planned?: number;
+    proven?: number;
+    idle?: number;
 }
 
 interface Coverage {
@@ -51,6 +61,7 @@ interface CoverageRow {
 }
 
 interface Row {
+    replay_from?: number;
     number: number;
     task: number;
     name: string;
@@ -72,6 +83,7 @@ interface Episode {
     began: number;
     paused?: string;  // why, if the campaign has waited for its hours since the task
     recovered?: number;
+    replay_from?: number;
     ended?: number;
     members: {time: number; members: Member[]}[];
     faults: Fault[];

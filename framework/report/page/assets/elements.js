@@ -45,6 +45,14 @@ function command(text) {
     return html("p", {class: "command"}, html("span", {}, "Replay"), html("code", {}, text));
 }
 
+/**
+ * @param {string} replay @param {number | undefined} task
+ * @param {number | null | undefined} from the earlier task whose lasting damage may be the cause
+ */
+function replayOf(replay, task, from) {
+    return command(`${replay}${from ? ` --from ${from}` : ""} --task ${task}`);
+}
+
 /** @param {string[]} headings @param {Content[][]} rows */
 function table(headings, rows) {
     const head = html("tr", {}, ...headings.map(heading => html("th", {scope: "col"}, heading)));

@@ -74,7 +74,7 @@ function drawVerdict() {
         !live && result.interrupted && html("p", {class: "notice"}, "Interrupted: this run did not reach its end."),
         unreachable && html("p", {class: "notice"}, "The campaign no longer answers. Its verdict is in its report.html."),
         result.tasks > 0 && drawFigures(result),
-        data.replay && result.failed_task !== null && command(data.replay),
+        data.replay_failure && result.failed_task !== null && command(data.replay_failure),
         live && failed && html("p", {}, html("a", {href: `#task-${failed.number}`}, `Show task ${failed.number}, which failed`)),
     ];
 }
@@ -126,7 +126,7 @@ function drawFaults(chosen, faults, zero) {
         html("h2", {}, "Faults and their evidence"),
         ...faults.map(fault => drawFault(fault, zero)),
         plan.length > 0 && folded("The plan", html("pre", {}, plan.join("\n"))),
-        chosen && data.replay && command(`${data.replay} --task ${chosen.task}`),
+        chosen && data.replay && replayOf(data.replay, chosen.task, chosen.replay_from),
     ];
 }
 
@@ -193,7 +193,7 @@ function drawPage() {
     }
     const detailed = episodes.map(episode => episode.number);
     section("tasks", [result.tasks, detailed, tablePage], width => drawTasks(detailed, width));
-    section("actions", result.by_action, () => result.tasks < 2 || Object.keys(result.by_action).length === 0 ? [] :
+    section("actions", result.by_action, () => Object.keys(result.by_action).length === 0 ? [] :
         [html("h2", {}, "By action"), drawActionTable(result.by_action)]);
     section("coverage", data.coverage, () => data.coverage ? drawCoverage(data.coverage) : []);
     section("logs", [data.notes, rows.length > 0], drawLogs);

@@ -66,10 +66,11 @@ function drawTaskTable(rows, detailed, page, turnTo) {
 function drawActionTable(byAction) {
     const spread = (/** @type {{p50: number, max: number} | undefined} */ figure) =>
         figure ? `${seconds(figure.p50)} / ${seconds(figure.max)}` : "–";
-    return table(["Median / worst", "Tasks", "Outage", "New leader", "Converged"],
+    const count = (/** @type {number | undefined} */ figure) => figure === undefined ? "–" : amount(figure);
+    return table(["Median / worst", "Planned", "Proven", "Idle", "Outage", "New leader", "Converged"],
         Object.entries(byAction).map(([type, figures]) => [
-            type, amount(figures.tasks), spread(figures.longest_outage_ms), spread(figures.new_leader_ms),
-            spread(figures.converge_ms),
+            type, count(figures.planned), count(figures.proven), count(figures.idle),
+            spread(figures.longest_outage_ms), spread(figures.new_leader_ms), spread(figures.converge_ms),
         ]));
 }
 

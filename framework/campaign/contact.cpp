@@ -1,0 +1,159 @@
+#include <fmt/core.h>
+
+#include <failover/campaign/contact.hpp>
+
+namespace failover {
+namespace {
+
+// A fault that had the system to itself for this long should have met some work.
+constexpr Duration time_enough_for_contact = 1s;
+// How long a node is given to return to work, where no checker tells when it does.
+constexpr Duration assumed_time_to_return = 5s;
+
+bool overlap(const Period& one, const Period& other) {
+    return one.from <= other.to && other.from <= one.to;
+}
+
+Period period_of(const ActionResult& action) {
+    return {action.period->began, *action.period->ended};
+}
+
+Duration time_outside(const Period& whole, std::vector<Period> parts) {
+    std::ranges::sort(parts, {}, &Period::from);
+    Duration outside{};
+    Instant reached = whole.from;
+    for (const Period& part : parts) {
+        outside += between(reached, std::clamp(part.from, reached, whole.to));
+        reached = std::clamp(part.to, reached, whole.to);
+    }
+    return outside + between(reached, whole.to);
+}
+
+// Finds the other faults that may have kept the system's work away from one that met none.
+class IdleFault {
+public:
+    IdleFault(const Stage& stage, const TaskResult& task, const ActionResult& idle)
+        : stage_(stage), task_(task), idle_(idle) {}
+
+    // Their ids; none unless together they cover nearly all of the idle fault's time.
+    Strings hidden_by() const {
+        Strings ids;
+        std::vector<Period> hidden;
+        for (const ActionResult& other : task_.actions) {
+            if (&other == &idle_ || !other.struck()) {
+                continue;
+            }
+            for (const Period& period : times_hidden_by(other)) {
+                if (overlap(period, period_of(idle_))) {
+                    hidden.push_back(period);
+                    ids.push_back(other.plan.id);
+                }
+            }
+        }
+        ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+        return time_outside(period_of(idle_), hidden) < time_enough_for_contact ? ids : Strings();
+    }
+
+private:
+    std::vector<Period> times_hidden_by(const ActionResult& other) const {
+        std::vector<Period> periods;
+        if (other.footprint.may_end_service && other.footprint.touched.meets(idle_.footprint.touched)) {
+            periods.push_back(until_back_at_work(period_of(other), other.placement.nodes));
+        }
+        for (const NodeDowntime& downtime : task_.downtimes) {
+            if (downtime.action == other.plan.id && takes_work_away(other, downtime)) {
+                periods.push_back(until_back_at_work(downtime.period, downtime.reach.nodes));
+            }
+        }
+        return periods;
+    }
+
+    bool takes_work_away(const ActionResult& other, const NodeDowntime& downtime) const {
+        const auto at_the_same_time = [&](const Period& period) { return overlap(period, downtime.period); };
+        // Without a leader nothing is written, so a follower's disk is idle. Its network is not.
+        const bool stops_writes =
+            !idle_.footprint.processes.nodes.empty() && contains(other.placement.roles, "leader");
+        return downtime.reach.meets(idle_.footprint.touched) || stops_writes ||
+               (contains(peers(), downtime.reach.nodes.front()) && all_peers_were_down()) ||
+               std::ranges::any_of(task_.timeline.majority_down, at_the_same_time);
+    }
+
+    // The nodes at the other end of the traffic that the idle fault was for.
+    Strings peers() const {
+        const auto named = idle_.plan.params.find("peers");
+        Strings nodes = names_of(stage_.context.topology.nodes);
+        std::erase_if(nodes, [&](const std::string& node) {
+            const bool left_out = named != idle_.plan.params.end() && named->second != "all" &&
+                                  !contains(split(named->second), node);
+            return left_out || contains(idle_.placement.nodes, node);
+        });
+        return nodes;
+    }
+
+    bool all_peers_were_down() const {
+        return std::ranges::all_of(peers(), [&](const std::string& peer) {
+            return std::ranges::any_of(task_.downtimes, [&](const NodeDowntime& downtime) {
+                return downtime.reach.touches("", peer);
+            });
+        });
+    }
+
+    // The observer's view lags, and a node that answers again takes a moment more to get work.
+    Period until_back_at_work(const Period& period, const Strings& nodes) const {
+        const std::optional<Instant> serving = stage_.observer.serving_again(nodes, period.to + 1s);
+        return {period.from,
+                serving ? std::min(*serving, Clock::now()) + 1s : period.to + assumed_time_to_return};
+    }
+
+    const Stage& stage_;
+    const TaskResult& task_;
+    const ActionResult& idle_;
+};
+
+}  // namespace
+
+std::string describe_idleness(const Context& context, const ActionResult& action) {
+    const ContactKind& kind = context.registry.actions.at(action.plan.type).contact;
+    const std::string& doing = action.period->description;
+    return fmt::format(
+        "{} met no {}{}",
+        doing.starts_with(action.plan.type) ? doing : fmt::format("{} ({})", action.plan.type, doing),
+        kind.unit.empty() ? "work" : kind.unit, kind.advice.empty() ? "" : "; " + kind.advice);
+}
+
+std::optional<Finding> judge_contact(const Stage& stage, TaskResult& result) {
+    const bool all_ran = result.timeline.faults.size() == result.actions.size();
+    for (ActionResult& action : result.actions) {
+        // An agent refuses a fault on a service that another fault has ended, so it met nothing either.
+        const bool refused = all_ran && action.healed.proven && action.applied.evidence.contains("refused");
+        if (action.contact != 0 && !refused) {
+            continue;
+        }
+        action.hidden_by = IdleFault(stage, result, action).hidden_by();
+        if (!action.hidden_by.empty()) {
+            stage.context.events.note(fmt::format("{} met nothing, which action {} of this task explains",
+                                                  action.period->description,
+                                                  join(action.hidden_by, " or ")));
+        }
+        if (refused && !action.hidden_by.empty()) {
+            action.finding.reset();
+            action.contact = 0;
+        } else if (action.hidden_by.empty() && !action.finding && action.plan.idle == IfIdle::inconclusive) {
+            action.finding = {Verdict::inconclusive,
+                              "no-contact",
+                              describe_idleness(stage.context, action),
+                              {{"lines", {"If that is as intended, give the action idle=\"allow\"."}}}};
+        }
+    }
+    const auto is_merely_idle = [](const ActionResult& action) {
+        return action.contact == 0 && !action.finding;
+    };
+    if (result.actions.empty() || !std::ranges::all_of(result.actions, is_merely_idle)) {
+        return std::nullopt;
+    }
+    return Finding{
+        Verdict::inconclusive, "no-contact",
+        "no fault of the task met anything: " + describe_idleness(stage.context, result.actions.front())};
+}
+
+}  // namespace failover

@@ -1,0 +1,33 @@
+// The faults of earlier tasks whose damage may still be there, such as a corrupt file that is not read until
+// the next restart. Its size is bounded by the distinct faults. Thread-safe.
+#pragma once
+
+#include <mutex>
+
+#include <failover/campaign/action_result.hpp>
+
+namespace failover {
+
+class LastingDamage {
+public:
+    // Takes note of a task that has been judged.
+    void add(const TaskResult& task, bool failed);
+
+    // For a failure in or after the task `failed`: names the earlier faults in the finding's witness. Returns
+    // the fields `replay_from` and `earlier_damage` for its record; none if no earlier fault is suspect.
+    Json explain(Finding& failure, std::int64_t failed) const;
+
+private:
+    struct Suspect {
+        std::int64_t task = 0;
+        PlannedAction plan;
+        Reach reach;
+        std::string description;
+        bool until_restart = false;  // a service that starts and converges shows that its files are whole
+    };
+
+    mutable std::mutex mutex_;
+    std::vector<Suspect> suspects_;  // the oldest first
+};
+
+}  // namespace failover

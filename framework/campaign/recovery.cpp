@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <failover/campaign/recovery.hpp>
+
+namespace failover {
+namespace {
+
+// A service that is exiting because of a fault still looks healthy. This long after the heal it has gone, and
+// the restarter has started it again.
+constexpr Duration time_to_exit = 2s;
+
+Instant end_of_exits(const TaskResult& result) {
+    Instant end = Clock::now();
+    for (const ActionResult& action : result.actions) {
+        if (action.struck() && action.footprint.may_end_service) {
+            end = std::max(end, *action.period->ended + time_to_exit);
+        }
+    }
+    return end;
+}
+
+Finding never_recovered(const Checkup& health, const TaskResult& result, Duration waited) {
+    std::string message = fmt::format("the cluster never recovered (waited {})", format_duration(waited));
+    const auto died_by_itself = [&](const UnreadyService& service) {
+        return service.stopped && !service.node.empty() &&
+               std::ranges::none_of(result.actions, [&](const ActionResult& action) {
+                   // A fault that was refused on one node may have struck the others.
+                   const Json& evidence =
+                       action.applied.proven ? action.applied.evidence : action.healed.evidence;
+                   const Json::json_pointer applied("/nodes/" + service.node + "/applied");
+                   return action.period && contains(action.placement.nodes, service.node) &&
+                          !(evidence.contains(applied) && evidence[applied] == false);
+               });
+    };
+    if (const auto dead = std::ranges::find_if(health.services, died_by_itself);
+        dead != health.services.end()) {
+        message = fmt::format("{} on {} died by itself, and {}", dead->service, dead->node, message);
+    }
+    return {Verdict::fail, "never-recovered", message, {{"lines", split(health.problem, '\n')}}};
+}
+
+}  // namespace
+
+// Healthy, then serving, then healthy still: a returning node may upset a cluster that had just settled.
+Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResult& result) {
+    Timeline& timeline = result.timeline;
+    const Settings& settings = stage.context.settings;
+    // A fault that could not be healed is not the cluster's failure, and gets only the time of its lease.
+    const bool all_healed = std::ranges::all_of(
+        result.actions, [](const ActionResult& action) { return !action.period || action.healed.proven; });
+    const Duration timeout = settings.duration(all_healed ? "recovery.timeout" : "action.lease");
+    const std::stop_token& stop = stage.stops.abort;
+    const Instant healed = Clock::now();
+    Checkup health =
+        all_healed ? stage.health.await_recovery(timeout, 0ms, stop) : stage.health.await(timeout, stop);
+    const Instant converged = Clock::now();
+    if (health.healthy() || health.damaged) {
+        stage.context.events.emit(
+            "recovered", {{"task", timeline.task}, {"converge_ms", between(healed, converged).count()}});
+        validator.await_successes(timeout, stop);
+        sleep_until(end_of_exits(result), stop);
+        health = health.damaged
+                     ? stage.health.await(0ms, stop)
+                     : stage.health.await_recovery(timeout, settings.duration("recovery.uptime"), stop);
+    }
+    stage.restarter.converged();
+    if (stop.stop_requested() || (!all_healed && !health.healthy())) {
+        return {};
+    }
+    if (health.blind) {
+        return {{health.blindness()}};
+    }
+    if (!health.healthy() && !health.damaged) {
+        const Duration waited = std::chrono::round<std::chrono::seconds>(since(healed));
+        return {{never_recovered(health, result, since(healed) < timeout ? waited : timeout)}};
+    }
+    timeline.recovered = converged;
+    if (health.damaged) {
+        return {{{Verdict::fail, "damaged", health.problem}}};
+    }
+    return {.figures = {{"converge_ms", between(healed, converged).count()}}};
+}
+
+}  // namespace failover
