@@ -7,6 +7,8 @@
   <property name="external.tool" value="NullExternalTool"/>
   <property name="client.timeout" value="100ms"/>
   <property name="client.rate" value="25"/>
+  <!-- A reply between replicas, to a final read of 128 keys too, must fit into one datagram. -->
+  <property name="client.value.size" value="1,16,64"/>
   <property name="task.period" value="0"/>
   <property name="action.duration" value="300ms"/>
   <property name="recovery.timeout" value="20s"/>

@@ -32,13 +32,20 @@ void Count::add(std::int64_t number, Violation example) {
     }
 }
 
+void Tally::note_lost_at(const std::optional<Time>& time) {
+    if (time) {
+        const Span span = lost_span.value_or(Span{*time, *time});
+        lost_span = {std::min(span.from, *time), std::max(span.to, *time)};
+    }
+}
+
 Ledger::Entry* Ledger::find(const Call& call) {
     const auto found = entries_.find(call.key.get_ref<const std::string&>());
     return found == entries_.end() ? nullptr : &found->second;
 }
 
 void Ledger::began(const Call& call) {
-    if (call.function == Function::write) {
+    if (call.function == Function::write || call.function == Function::add) {
         entries_[call.key.get<std::string>()].write = call;
     } else if (Entry* const entry = find(call); entry != nullptr && call.function == Function::remove) {
         keep_first(entry->remove, call);
@@ -50,7 +57,7 @@ void Ledger::ended(const Call& call) {
     if (entry == nullptr) {
         return;
     }
-    if (call.function == Function::write) {
+    if (call.function == Function::write || call.function == Function::add) {
         entry->write = call;
         tally_.acknowledged += call.ok() ? 1 : 0;
     } else if (call.function == Function::remove) {
@@ -136,10 +143,7 @@ void Ledger::settle(const Call& final_read) {
 
 void Ledger::count_lost(const Entry& entry, const Call& final_read) {
     tally_.lost.add(1, violation_of(Anomaly::lost_write, {&entry.write, &final_read}));
-    if (const auto& time = entry.write.ended) {
-        const Span span = tally_.lost_span.value_or(Span{*time, *time});
-        tally_.lost_span = {std::min(span.from, *time), std::max(span.to, *time)};
-    }
+    tally_.note_lost_at(entry.write.ended);
 }
 
 void Ledger::count_reads(const Entry& entry) {

@@ -28,12 +28,15 @@ struct Tally {
     // Writes with an unknown outcome, by what the final read showed.
     std::int64_t unknown_present = 0;
     std::int64_t unknown_absent = 0;
+
+    // Widens `lost_span` to a lost write's acknowledgement, if its time is known.
+    void note_lost_at(const std::optional<Time>& time);
 };
 
 class Ledger {
 public:
     // Each call is given to both, in the order of the history's lines. Calls on other keys are ignored,
-    // unless they write.
+    // unless they write. An `add` counts as the write of a set that gets no other element.
     void began(const Call& call);
     void ended(const Call& call);
     // Takes the place of ended() for a key's successful final read, and retires the key.

@@ -12,17 +12,23 @@ public:
     Writer(const fs::path& path, std::int64_t limit);
 
     void add(Json line);
+    // These add invocation_line() and completion_line(), several times as fast.
+    void add_invocation(const Call& call);
+    void add_completion(const Call& call);
     // Writes what is buffered. The last line also lists `faults`, so that a witness can name them.
     void close(const Faults& faults);
 
     bool truncated() const { return truncated_; }
 
 private:
+    void add_text(std::string_view line);
+
     Descriptor file_;
     std::int64_t limit_;
     std::int64_t size_ = 0;
     std::string buffer_;  // never empty after the first line, so that close() can add to the last
     bool truncated_ = false;
+    std::string line_;  // kept for its capacity
 };
 
 }  // namespace failover::history

@@ -1,11 +1,13 @@
 #include <failover/base/random.hpp>
 #include <failover/workload/scheme.hpp>
+#include <failover/workload/values.hpp>
 
 namespace failover::workload {
 namespace {
 
 // No key is given up before an audit has found it. What is then kept is an even sample of all that were ever
-// written, so a week's campaign still reads keys from its first hour.
+// written, so a week's campaign still reads keys from its first hour. In a system of sets, each key is a set
+// of one element.
 class ArchiveScheme final : public Scheme {
 public:
     ArchiveScheme(Options options, std::string prefix)
@@ -19,17 +21,27 @@ public:
             }
             ++unaudited_;
             const std::string number = std::to_string(keys_made_++);
-            return Call{.function = Function::write, .key = prefix_ + number, .value = "x" + number};
+            if (options_.sets) {
+                return Call{.function = Function::add, .key = prefix_ + number, .value = "x" + number};
+            }
+            return Call{.function = Function::write,
+                        .key = prefix_ + number,
+                        .value = sized_value("x" + number, options_.value_sizes)};
         }
         const std::vector<Call>& pool = kept_.empty() || random_.below(4) == 0 ? fresh_ : kept_;
         return pool.empty() ? std::nullopt : std::optional(Call{.key = random_.pick(pool).key});
+    }
+
+    Json value_read_at(const std::string& key, const std::optional<std::string>& reply) const override {
+        const bool absent = !reply || (options_.sets && reply->empty());
+        return absent ? Json() : Json(short_value(key, *reply));
     }
 
     void began(const Call& call) override { ledger_.began(call); }
 
     void ended(const Call& call) override {
         ledger_.ended(call);
-        if (call.function == Function::write && call.ok()) {
+        if (call.function != Function::read && call.ok()) {
             fresh_.push_back(call);
         }
     }

@@ -117,7 +117,8 @@ private:
     Judgement audit(Duration patience, const std::stop_token& stop) {
         audited_ = Clock::now();
         const std::unique_ptr<Client> authority = system_.client(context_, "");
-        const FinalRead final_read = read_back_all(*authority, scheme_->unsettled_keys(), patience, stop);
+        const FinalRead final_read =
+            read_back_all(*authority, scheme_->unsettled_keys(), patience, stop, options_.batch_size());
         if (!final_read.shortfall.empty()) {
             return {.findings = {too_little(final_read.shortfall)}};
         }

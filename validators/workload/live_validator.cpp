@@ -35,9 +35,11 @@ public:
         scheme_ = options_.monotonic ? make_sequence_scheme()
                   : options_.sets    ? make_set_scheme(options_, prefix)
                                      : make_key_scheme(options_, prefix);
-        for (const std::string& node : options_.routes) {
-            for (const Role role : {Role::writer, Role::reader}) {
-                clients_.push_back({system_.client(context_, node), node, role, next_process_++});
+        for (std::size_t copy = 0; copy < options_.client_count; ++copy) {
+            for (const std::string& node : options_.routes) {
+                for (const Role role : {Role::writer, Role::reader}) {
+                    clients_.push_back({system_.client(context_, node), node, role, next_process_++});
+                }
             }
         }
         recorder_.emplace(*scheme_, &*writer_);
@@ -112,13 +114,33 @@ private:
     }
 
     // Clients take turns spread evenly over the pace. Turns missed during a slow call are not made up for.
-    void work(Worker& worker, const std::stop_token& stop) {
+    void work_at_pace(Worker& worker, const std::stop_token& stop) {
         const Time pace = options_.pace;
         const Time offset = pace * worker.process / std::ssize(clients_);
+        for (Time turn = offset; sleep_until(recorder_->origin() + turn, stop);) {
+            take_turn(worker);
+            turn += ((recorder_->now() - turn) / pace + 1) * pace;
+        }
+    }
+
+    // A client that gets nowhere slows down. Refusals come at once, and would take the CPU from the recovery.
+    void work_unthrottled(Worker& worker, const std::stop_token& stop) {
+        constexpr int free_failures = 3;
+        constexpr int longest_pause_ms = 20;
+        for (int failures = 0; !stop.stop_requested();) {
+            failures = take_turn(worker) ? 0 : std::min(failures + 1, free_failures + longest_pause_ms);
+            if (failures > free_failures) {
+                sleep_for(Duration(failures - free_failures), stop);
+            }
+        }
+    }
+
+    void work(Worker& worker, const std::stop_token& stop) {
         try {
-            for (Time turn = offset; sleep_until(recorder_->origin() + turn, stop);) {
-                take_turn(worker);
-                turn += ((recorder_->now() - turn) / pace + 1) * pace;
+            if (options_.pace == Time::zero()) {
+                work_unthrottled(worker, stop);
+            } else {
+                work_at_pace(worker, stop);
             }
         } catch (const std::exception& error) {
             const std::scoped_lock lock(mutex_);
@@ -126,14 +148,16 @@ private:
         }
     }
 
-    void take_turn(Worker& worker) {
+    // Returns whether a call succeeded.
+    bool take_turn(Worker& worker) {
         std::unique_lock lock(mutex_);
         std::optional<Call> call = recorder_->begin(worker.role, worker.process, worker.node);
         if (!call) {
-            return;
+            return false;
         }
         lock.unlock();
-        const std::string shard = call->key.is_null() ? "" : worker.client->shard_of(call->key);
+        const std::string shard =
+            call->key.is_null() ? "" : worker.client->shard_of(call->key.get_ref<const std::string&>());
         const Reply reply = perform(*worker.client, *call);
         lock.lock();
         recorder_->end(*call, reply);
@@ -143,6 +167,7 @@ private:
             // As in Jepsen, a process whose call may still take effect is never heard of again.
             worker.process = next_process_++;
         }
+        return call->ok();
     }
 
     // Makes the final read. Returns what a pass would lack.
@@ -152,8 +177,8 @@ private:
             return {"there was no final read, since the cluster was not seen to converge"};
         }
         Strings shortfalls = activity_.shortfalls(faults, recorder_->time_of(*timeline.recovered));
-        const FinalRead final_read =
-            read_back_all(authority, scheme_->unsettled_keys(), options_.final_read_timeout, stop);
+        const FinalRead final_read = read_back_all(authority, scheme_->unsettled_keys(),
+                                                   options_.final_read_timeout, stop, options_.batch_size());
         recorder_->settle(final_read, next_process_);
         if (!final_read.shortfall.empty()) {
             shortfalls.push_back(final_read.shortfall);

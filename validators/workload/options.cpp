@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <failover/workload/options.hpp>
 
 namespace failover::workload {
@@ -5,6 +7,37 @@ namespace {
 
 std::chrono::nanoseconds pace_of(double per_second) {
     return std::chrono::duration_cast<std::chrono::nanoseconds>(1s / per_second);
+}
+
+std::chrono::nanoseconds client_pace(const Settings& settings) {
+    const double rate = settings.number("client.rate");
+    if (rate > 0 && rate < 1) {
+        settings.reject("client.rate", "must be at least 1, or 0 for no limit");
+    }
+    return rate == 0 ? 0ns : pace_of(rate);
+}
+
+std::vector<std::size_t> value_sizes_of(const Settings& settings) {
+    constexpr std::int64_t largest = std::int64_t{256} << 10;
+    constexpr std::size_t most_sizes = 100;
+    const Strings items = settings.list("client.value.size");
+    if (items.empty() || items.size() > most_sizes) {
+        settings.reject("client.value.size", "must list between 1 and 100 sizes");
+    }
+    std::vector<std::size_t> sizes;
+    for (const std::string& item : items) {
+        std::int64_t size = 0;
+        try {
+            size = parse_bytes(item);
+        } catch (const InputError& error) {
+            settings.reject("client.value.size", error.what());
+        }
+        if (size < 1 || size > largest) {
+            settings.reject("client.value.size", "each size must be between 1 byte and 256k");
+        }
+        sizes.push_back(static_cast<std::size_t>(size));
+    }
+    return sizes;
 }
 
 Strings routes_of(const Context& context, const System& system) {
@@ -37,9 +70,20 @@ Declarations Options::declarations() {
         {.name = "client.rate",
          .type = SettingType::number,
          .fallback = "50",
-         .help = "Operations a second for each client. Each route has one that writes and one that reads.",
-         .min = 1,
+         .help = "Operations a second for each client; 0 is as many as the system answers.",
          .max = 10000},
+        {.name = "client.count",
+         .type = SettingType::integer,
+         .fallback = "1",
+         .help = "How many clients write on each route. As many again read.",
+         .min = 1,
+         .max = 1000},
+        {.name = "client.value.size",
+         .type = SettingType::list,
+         .fallback = "1,1,1,16,16,16,64,64,256,1k,5k",
+         .help =
+             "The sizes of the values that clients write, each up to 256k and each as likely as the others. "
+             "No value is shorter than its label, such as v12."},
         {.name = "client.promise",
          .type = SettingType::choice,
          .help = "What the system claims: linearizable, or durable (only that acknowledged writes last). "
@@ -87,14 +131,21 @@ Options Options::from(const Context& context, const System& system) {
         .judge_stale_reads = linearizable || settings.given("budget.stale.reads"),
         .strict = linearizable && budget.lost_writes == 0 && budget.stale_reads == 0,
         .routes = routes_of(context, system),
-        .pace = pace_of(settings.number("client.rate")),
+        .pace = client_pace(settings),
         .client_timeout = settings.duration("client.timeout"),
         .final_read_timeout = settings.duration("client.final.timeout"),
         .history_bytes = settings.bytes("history.max.size"),
         .external_pace = pace_of(settings.number("external.rate")),
         .external_keys = static_cast<std::size_t>(settings.integer("external.keys")),
         .external_audit_period = settings.duration("external.audit.period"),
+        .client_count = static_cast<std::size_t>(settings.integer("client.count")),
+        .value_sizes = value_sizes_of(settings),
     };
+}
+
+std::size_t Options::values_in(std::size_t bytes, std::size_t fewest, std::size_t most) const {
+    const std::size_t sum = std::accumulate(value_sizes.begin(), value_sizes.end(), std::size_t{0});
+    return sum == 0 ? most : std::clamp(bytes * value_sizes.size() / sum, fewest, most);
 }
 
 }  // namespace failover::workload

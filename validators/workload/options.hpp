@@ -18,7 +18,7 @@ struct Options {
     bool strict = false;
 
     Strings routes;  // the node that each pair of clients is pinned to; empty to find the leader
-    std::chrono::nanoseconds pace{};
+    std::chrono::nanoseconds pace{};  // zero: unthrottled
     Duration client_timeout{};
     Duration final_read_timeout{};
     std::int64_t history_bytes = 0;
@@ -26,6 +26,14 @@ struct Options {
     std::chrono::nanoseconds external_pace{};
     std::size_t external_keys = 0;
     Duration external_audit_period{};
+
+    std::size_t client_count = 1;          // writers for each route, and as many readers
+    std::vector<std::size_t> value_sizes;  // in bytes, each as likely as the others
+
+    // How many values of the average size fit into `bytes`, but at least `fewest` and at most `most`.
+    std::size_t values_in(std::size_t bytes, std::size_t fewest, std::size_t most) const;
+    // How many keys the final read asks for at once.
+    std::size_t batch_size() const { return values_in(std::size_t{512} << 10, 1, 500); }
 
     static Declarations declarations();
     static Options from(const Context& context, const System& system);

@@ -30,6 +30,11 @@ history::Faults Recorder::faults_of(const std::vector<FaultPeriod>& periods) con
 }
 
 std::optional<Call> Recorder::begin(Role role, std::int64_t process, const std::string& node) {
+    // Positions that wrapped around would put calls in a false order.
+    constexpr history::Position last_start = 4'000'000'000;
+    if (position_ >= last_start) {
+        throw std::overflow_error("a validator can record at most two billion operations");
+    }
     std::optional<Call> call = scheme_.plan(role);
     if (call) {
         call->process = process;
@@ -47,7 +52,7 @@ void Recorder::end(Call& call, const Reply& reply) {
         call.node = reply.node;
     }
     if (call.ok() && call.function == Function::read) {
-        call.value = scheme_.value_read(reply.value);
+        call.value = scheme_.value_read_at(call.key.get_ref<const std::string&>(), reply.value);
     } else if (call.ok() && call.function == Function::next) {
         call.value = number_in(reply.value.value_or(""));
         if (call.value.is_null()) {
@@ -65,7 +70,7 @@ void Recorder::settle(const FinalRead& final_read, std::int64_t process) {
         Call call{.process = process,
                   .completion = history::Completion::ok,
                   .key = key,
-                  .value = scheme_.value_read(value),
+                  .value = scheme_.value_read_at(key, value),
                   .final = true};
         record_invocation(call);
         record_completion(call);
@@ -76,12 +81,12 @@ void Recorder::settle(const FinalRead& final_read, std::int64_t process) {
 void Recorder::record_invocation(Call& call) {
     call.invoked = ++position_;
     call.began = now();
-    if (writer_ != nullptr) {
+    if (writer_ != nullptr && position_ == 1) {
         Json line = invocation_line(call);
-        if (position_ == 1) {
-            line["epoch_ms"] = epoch_ms(origin_);
-        }
+        line["epoch_ms"] = epoch_ms(origin_);
         writer_->add(std::move(line));
+    } else if (writer_ != nullptr) {
+        writer_->add_invocation(call);
     }
 }
 
@@ -89,7 +94,7 @@ void Recorder::record_completion(Call& call) {
     call.completed = ++position_;
     call.ended = now();
     if (writer_ != nullptr) {
-        writer_->add(completion_line(call));
+        writer_->add_completion(call);
     }
 }
 

@@ -1,18 +1,48 @@
 #include <failover/history/check.hpp>
 #include <failover/workload/registers.hpp>
+#include <failover/workload/values.hpp>
 
 namespace failover::workload {
 namespace {
 
-// No value is written twice, so without cas and append the zone test decides and no limit can be reached.
+// No value is written twice, so without cas and append the zone test decides. With them it takes the search.
 history::CheckResult check_register(const std::vector<Call>& calls, const history::CheckOptions& options) {
     return history::check(history::History::of(history::Model::linearizable_register, calls), options);
 }
 
+// Whether changes were acknowledged, and no call could have seen any of them.
+bool is_unread(const std::vector<Call>& calls) {
+    const auto change = std::ranges::find_if(
+        calls, [](const Call& call) { return call.ok() && call.function != Function::read; });
+    return change != calls.end() && std::none_of(change, calls.end(), [](const Call& call) {
+               return call.ok() && call.function == Function::read;
+           });
+}
+
 }  // namespace
 
+// A quarter of the calls go to registers, so each has about four open when every client is busy.
+Registers::Registers(std::string prefix, const Options& options)
+    : prefix_(std::move(prefix)),
+      operations_(options.operations),
+      sizes_(options.value_sizes),
+      current_(std::max<std::size_t>(2, 2 * options.client_count * options.routes.size() / 16)) {}
+
+bool Registers::has_room_at(const std::string& key) const {
+    const auto found = in_use_.find(key);
+    return found == in_use_.end() || found->second.planned - found->second.ended.size() < most_open_calls;
+}
+
+bool Registers::has_room() const {
+    return std::ranges::any_of(current_, [this](const std::string& key) { return has_room_at(key); });
+}
+
 Call Registers::plan(Role role, Random& random) {
-    std::string& key = current_.at(random.below(current_.size()));
+    std::size_t place = random.below(current_.size());
+    for (std::size_t tried = 1; tried < current_.size() && !has_room_at(current_[place]); ++tried) {
+        place = (place + 1) % current_.size();
+    }
+    std::string& key = current_[place];
     if (key.empty()) {
         key = prefix_ + std::to_string(keys_made_++);
     }
@@ -28,7 +58,7 @@ Call Registers::plan(Role role, Random& random) {
 
 void Registers::plan_change(Call& call, Random& random) {
     call.function = Function::write;
-    call.value = "r" + std::to_string(values_made_++);
+    call.value = sized_value("r" + std::to_string(values_made_++), sizes_);
     const Json& last_seen = in_use_[call.key].last_seen;
     if (contains(operations_, "cas") && last_seen.is_string() && random.below(3) == 0) {
         call.function = Function::cas;
@@ -42,15 +72,28 @@ void Registers::ended(const Call& call) {
     const auto found = in_use_.find(call.key.get<std::string>());
     std::vector<Call>& calls = found->second.ended;
     calls.push_back(call);
-    if (call.ok() && call.function != Function::append) {
-        found->second.last_seen = call.function == Function::cas ? call.value[1] : call.value;
+    // A damaged value has a space in its short form, and cannot be sent again.
+    const Json& value = call.function == Function::cas ? call.value[1] : call.value;
+    if (call.ok() && call.function != Function::append &&
+        (value.is_null() || value.get_ref<const std::string&>().find(' ') == std::string::npos)) {
+        found->second.last_seen = value;
     }
-    if (calls.size() == calls_per_key) {
-        const auto result = check_register(calls, {.time_limit = 20ms, .explain = false});
-        if (result.violation || !result.undecided.empty()) {
-            postponed_.push_back(std::move(calls));
-        }
+    // A register whose changes nobody read waits for the final read.
+    constexpr std::size_t most_waiting = 500;
+    if (calls.size() == calls_per_key &&
+        (!is_unread(calls) || in_use_.size() > current_.size() + most_waiting)) {
+        judge_briefly(std::move(calls));
         in_use_.erase(found);
+    }
+}
+
+void Registers::judge_briefly(std::vector<Call> calls) {
+    constexpr std::size_t most_explained = 100;
+    const auto result = check_register(calls, {.time_limit = 20ms, .explain = false});
+    if (result.violation && ++failed_ > most_explained) {
+        ++violations_.count;
+    } else if (result.violation || !result.undecided.empty()) {
+        postponed_.push_back(std::move(calls));
     }
 }
 
@@ -78,6 +121,9 @@ history::Count Registers::close() {
     for (const std::vector<Call>& calls : std::exchange(postponed_, {})) {
         auto result = check_register(calls, {.time_limit = between(Clock::now(), deadline)});
         if (result.violation) {
+            if (damage_.empty() && result.violation->kind == history::Anomaly::value_never_written) {
+                damage_ = describe_damage(result.violation->witness.front(), calls);
+            }
             violations_.add(1, std::move(*result.violation));
         } else if (!result.undecided.empty()) {
             undecided_ = result.undecided;

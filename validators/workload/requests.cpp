@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <failover/workload/requests.hpp>
+#include <failover/workload/values.hpp>
 
 namespace failover::workload {
 namespace {
@@ -15,27 +16,31 @@ Strings batch_of(const Strings& keys, std::size_t first, std::size_t size) {
 }  // namespace
 
 Reply perform(Client& client, const history::Call& call) {
+    if (call.function == history::Function::next) {
+        return client.next();
+    }
+    const auto& key = call.key.get_ref<const std::string&>();
+    const auto full = [&](const Json& value) { return full_value(key, value.get_ref<const std::string&>()); };
     switch (call.function) {
         case history::Function::write:
-            return client.write(call.key, call.value);
+            return client.write(key, full(call.value));
         case history::Function::remove:
-            return client.remove(call.key);
+            return client.remove(key);
         case history::Function::cas:
-            return client.cas(call.key, call.value[0], call.value[1]);
+            return client.cas(key, full(call.value[0]), full(call.value[1]));
         case history::Function::append:
-            return client.append(call.key, call.value);
+            return client.append(key, full(call.value));
         case history::Function::add:
-            return client.add(call.key, call.value);
-        case history::Function::next:
-            return client.next();
+            return client.add(key, call.value);
         default:
-            return client.read(call.key);
+            return client.read(key);
     }
 }
 
-FinalRead read_back_all(Client& client, const Strings& keys, Duration patience, const std::stop_token& stop) {
+FinalRead read_back_all(Client& client, const Strings& keys, Duration patience, const std::stop_token& stop,
+                        std::size_t batch_size) {
     FinalRead result;
-    std::size_t size = largest_batch;
+    std::size_t size = std::min(batch_size, largest_batch);
     Instant progress = Clock::now();
     while (result.values.size() < keys.size()) {
         const Strings batch = batch_of(keys, result.values.size(), size);
@@ -50,7 +55,7 @@ FinalRead read_back_all(Client& client, const Strings& keys, Duration patience, 
             progress = Clock::now();
         } else if (since(progress) < patience && sleep_for(100ms, stop)) {
             // The batch may have been too large for the client's time-out.
-            size = std::max<std::size_t>(size / 2, 10);
+            size = std::min(size, std::max<std::size_t>(size / 2, 10));
         } else {
             result.shortfall = fmt::format("the final read reached only {} of {}: {}", result.values.size(),
                                            counted(std::ssize(keys), "key"), snapshot.error);

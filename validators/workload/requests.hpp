@@ -6,7 +6,7 @@
 
 namespace failover::workload {
 
-// Sends the call, once.
+// Sends the call, once, with its values at their full size. A read's reply is as the system gave it.
 Reply perform(Client& client, const history::Call& call);
 
 struct FinalRead {
@@ -15,7 +15,8 @@ struct FinalRead {
 };
 
 // Asks again after a refusal, until `patience` passes without progress.
-FinalRead read_back_all(Client& client, const Strings& keys, Duration patience, const std::stop_token& stop);
+FinalRead read_back_all(Client& client, const Strings& keys, Duration patience, const std::stop_token& stop,
+                        std::size_t batch_size = 500);
 
 void discard_all(Client& client, const Strings& keys, const std::stop_token& stop);
 

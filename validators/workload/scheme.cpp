@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <failover/workload/scheme.hpp>
+#include <failover/workload/values.hpp>
 
 namespace failover::workload {
 
@@ -21,8 +22,12 @@ Judgement judge_tally(const history::Tally& tally, const Options& options, const
     allow(tally.lost, options.budget.lost_writes,
           fmt::format("{} of {} lost", tally.lost.count, counted(tally.acknowledged, "acknowledged write")));
     allow(tally.returned, 0, counted(tally.returned.count, "deleted value") + " came back");
-    allow(tally.unwritten, 0,
-          counted(tally.unwritten.count, "key") + " showed a value that was never written");
+    if (const auto& example = tally.unwritten.plainest) {
+        const std::string damage = describe_damage(example->witness.back(), example->witness);
+        allow(tally.unwritten, 0,
+              counted(tally.unwritten.count, "key") + " showed a value that was never written" +
+                  (damage.empty() ? "" : " (" + damage + ")"));
+    }
     if (options.judge_stale_reads) {
         allow(tally.stale, options.budget.stale_reads, counted(tally.stale.count, "stale read"));
     }

@@ -36,9 +36,15 @@ public:
     virtual Judgement judge(const history::Faults& faults) = 0;
     // The keys that are no longer needed, after judge().
     virtual Strings take_garbage() { return {}; }
+
+    // As value_read(), for a scheme whose values depend on their key.
+    virtual Json value_read_at(const std::string& /*key*/, const std::optional<std::string>& reply) const {
+        return value_read(reply);
+    }
 };
 
-// Keys written once and deleted at most once, beside rotating registers if the options are strict.
+// Keys written once and deleted at most once, keys that are overwritten, and rotating registers if the
+// options are strict.
 std::unique_ptr<Scheme> make_key_scheme(const Options& options, std::string prefix);
 // Keys written once, some of which are kept for the whole campaign and read again and again.
 std::unique_ptr<Scheme> make_archive_scheme(const Options& options, std::string prefix);

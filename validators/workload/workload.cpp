@@ -14,9 +14,6 @@ void register_system(Registry& registry, const System& system) {
         .settings = settings,
         .make = [system](const Context& context) { return workload::make_live_validator(context, system); },
     });
-    if (system.model == "set") {
-        return;
-    }
     registry.tools.add({
         .name = system.title + "ExternalDataValidator",
         .help =

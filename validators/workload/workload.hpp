@@ -6,7 +6,7 @@
 
 namespace failover {
 
-// Adds `system`, and for it TITLEDataValidator and, unless its model is "set", TITLEExternalDataValidator.
+// Adds `system`, and for it TITLEDataValidator and TITLEExternalDataValidator.
 void register_system(Registry& registry, const System& system);
 
 }  // namespace failover

@@ -64,7 +64,7 @@ TEST(KeyScheme, RemembersEverFewerKeysInAVeryLongTask) {
     const auto scheme = make_key_scheme({}, "p/");
     int new_keys = 0;
     for (int write = 0; write < 200'000; ++write) {
-        new_keys += scheme->plan(Role::writer)->key.get_ref<std::string&>() == "p/filler" ? 0 : 1;
+        new_keys += scheme->plan(Role::writer)->key.get_ref<std::string&>().starts_with("p/k") ? 1 : 0;
     }
     // 20,000 x (1 + ln 10)
     EXPECT_NEAR(new_keys, 66'000, 1000);
