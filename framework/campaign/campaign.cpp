@@ -82,9 +82,13 @@ void Campaign::begin(const Task& task, Journal& journal) {
 void Campaign::rehearse() {
     check_plans();
     if (planner_->may_drop_offers()) {
+        const std::string unstarted =
+            "a dry run starts no service, so it cannot leave out a fault that does not work on the running "
+            "program, as ClockSkew on one written in Go; and ";
         context_.events.note(
-            "a real run drops an offer that meets nothing on this cluster, and passes over the later plans "
-            "that have it");
+            fmt::format("a real run's plans may differ from these, with the same seed: {}only a "
+                        "real run drops an offer that meets nothing on this cluster",
+                        context_.topology.lab ? unstarted : ""));
     }
     Journal journal(context_.run_dir / "tasks.jsonl");
     while (const std::optional<Task> task = planner_->next()) {

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Counts false alarms: random faults, three a task, on healthy systems. Half of the tasks run beside a busy core.
+#   STORMS  what to run, each as SYSTEM:TASKS:idle or SYSTEM:TASKS:busy     JOBS  how many storms run at once
+set -euo pipefail
+
+failover=${FAILOVER_BUILD:-build}/bin/failover
+read -ra storms <<<"${STORMS:-zookeeper:50:idle redis:50:idle postgres:50:idle etcd:100:idle \
+etcd:150:busy zookeeper:40:busy redis:30:busy postgres:30:busy}"
+work=$(mktemp -d)
+spinner=''
+trap '[[ -z $spinner ]] || kill "$spinner"' EXIT
+
+run_half() {
+    local storm system tasks half running=()
+    for storm in "${storms[@]}"; do
+        IFS=: read -r system tasks half <<<"$storm"
+        [[ $half == "$1" ]] || continue
+        if ((${#running[@]} >= ${JOBS:-2})); then
+            wait -n "${running[@]}" || true
+            mapfile -t running < <(jobs -rp | grep -vx "${spinner:-none}")
+        fi
+        "$failover" run "tests/trust/storms/$system.xml" -D "rounds=$tasks" --out "$work/$system-$half" \
+            >"$work/$system-$half.out" 2>"$work/$system-$half.err" &
+        running+=($!)
+    done
+    ((${#running[@]} == 0)) || wait "${running[@]}" || true
+}
+
+run_half idle
+while :; do :; done &
+spinner=$!
+run_half busy
+
+passed=0 inconclusive=0 planned=0 runs_not_passed=0
+for storm in "${storms[@]}"; do
+    IFS=: read -r system tasks half <<<"$storm"
+    run=$work/$system-$half
+    printf '%-10s %-5s %s\n' "$system" "$half" "$(head -1 "$run.out")"
+    planned=$((planned + tasks))
+    passed=$((passed + $(jq -s 'map(select(.event == "finished" and .verdict == "pass")) | length' "$run/tasks.jsonl")))
+    inconclusive=$((inconclusive + $(jq .inconclusive_tasks "$run/result.json")))
+    # A finding between tasks fails the run and none of its tasks.
+    [[ $(jq -r .verdict "$run/result.json") == pass ]] || runs_not_passed=$((runs_not_passed + 1))
+done
+
+echo "storms: of $planned tasks, $passed passed and $inconclusive were inconclusive; $runs_not_passed runs did not pass" \
+    "(target: every run passes, and under 2% are inconclusive)"
+if ((passed == planned && runs_not_passed == 0)); then rm -r "$work"; else echo "the runs are in $work"; fi
+((runs_not_passed == 0 && passed + inconclusive == planned && inconclusive * 50 < planned))
