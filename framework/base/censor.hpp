@@ -1,5 +1,5 @@
 // Keeps a configuration's secrets out of what is shown, even where a server has echoed one into its log or
-// an error. Never changes once made, so threads may share it.
+// an error. It leaves names alone; see public_words.hpp. Never changes once made, so threads may share it.
 #pragma once
 
 #include <failover/base/config.hpp>
@@ -15,16 +15,32 @@ public:
 
     // Replaces each secret in the strings of `data` by its reference.
     void apply(Json& data) const;
+    // For a message of the program's, which may quote others. The program's own words stay.
     std::string censored(std::string_view text) const;
+    // For text that only a server or a script wrote. Only the configuration's names stay.
+    std::string censored_output(std::string_view text) const;
 
 private:
+    enum class Author { program, other };
+
+    struct Secret {
+        std::string value;
+        std::string reference;
+        Strings names;  // the public names that hold `value`
+
+        // Whether `value`, which stands in `text` at `at`, is part of a name or a word there.
+        bool is_public(std::string_view text, std::size_t at, Author author) const;
+    };
+
     void learn(const Config& config);
     void learn(const Config& config, const Element& element);
     void learn(const Config& config, const std::string& name, const std::string& text, const Origin& origin);
     void remember(std::string secret, std::string reference);
+    void learn_names(const Config& config);
+    void apply(Json& data, Author author) const;
+    std::string censored(std::string_view text, Author author) const;
 
-    // Secret and reference, the longest secret first.
-    std::vector<std::pair<std::string, std::string>> secrets_;
+    std::vector<Secret> secrets_;  // the longest first
 };
 
 }  // namespace failover

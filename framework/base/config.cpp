@@ -2,11 +2,13 @@
 
 #include <failover/base/config.hpp>
 #include <failover/base/error.hpp>
+#include <failover/base/pinned_inputs.hpp>
 
 namespace failover {
 namespace {
 
 constexpr int most_included_files = 100;
+constexpr std::size_t most_properties = 10000;
 constexpr std::uintmax_t most_included_bytes = 8 << 20;
 
 // `${ name }` becomes `${name}`, so that whoever looks for a name has one spelling to look for.
@@ -41,7 +43,7 @@ struct Config::Reading {
     // Throws unless `element` may include `file`.
     void admit(const fs::path& file, const Element& element) {
         std::error_code unusable;
-        if (!fs::exists(file, unusable)) {
+        if (!is_pinned(file) && !fs::exists(file, unusable)) {
             element.origin.reject(
                 fmt::format("included file {} {}", file.string(),
                             unusable ? "cannot be read: " + unusable.message() : "does not exist"));
@@ -149,6 +151,9 @@ void Config::add_property(const Element& element) {
     const bool overridden = earlier != properties_.end() && earlier->second.origin.file.empty();
     if (!overridden) {
         properties_[name] = {std::string(trim(fields["value"])), element.origin};
+    }
+    if (properties_.size() > most_properties) {
+        element.origin.reject(fmt::format("more properties than the limit of {}", most_properties));
     }
 }
 

@@ -43,6 +43,10 @@ void check_bounds(const Setting& setting, double value) {
 }
 
 void check_choices(const Setting& setting, const Strings& items) {
+    constexpr std::size_t longest_list = 10000;
+    if (items.size() > longest_list) {
+        throw InputError(fmt::format("more items than the limit of {}", longest_list));
+    }
     for (const std::string& item : items) {
         if (!setting.choices.empty() && !contains(setting.choices, item)) {
             throw InputError(unknown_name("value", item, setting.choices));

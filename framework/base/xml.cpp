@@ -4,6 +4,7 @@
 #include <pugixml.hpp>
 
 #include <failover/base/error.hpp>
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/base/utf8.hpp>
 #include <failover/base/xml.hpp>
 
@@ -30,7 +31,7 @@ public:
     explicit XmlReader(fs::path file) : file_(std::move(file)) {}
 
     Element read() {
-        const std::string bytes = read_file(file_, largest_xml_file);
+        const std::string bytes = read_input(file_, largest_xml_file);
         pugi::xml_document document;
         const auto result = document.load_buffer(
             bytes.data(), bytes.size(), pugi::parse_default | pugi::parse_ws_pcdata | pugi::parse_doctype);

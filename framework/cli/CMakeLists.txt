@@ -5,6 +5,7 @@ failover_program(failover USES
   failover_actions
   failover_policies
   failover_runner
+  failover_own_words
   $<TARGET_NAME_IF_EXISTS:failover_etcd>
   $<TARGET_NAME_IF_EXISTS:failover_redis>
   $<TARGET_NAME_IF_EXISTS:failover_zookeeper>

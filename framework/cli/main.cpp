@@ -1,10 +1,15 @@
 #include <csignal>
 
 #include <failover/base/log.hpp>
+#include <failover/base/public_words.hpp>
 
 #include "commands.hpp"
 
 namespace failover {
+
+// Written by words/gather.sh.
+const char* words_of_messages();
+
 namespace {
 
 constexpr int bad_input_status = 3;
@@ -41,6 +46,7 @@ int main(int argc, char** argv) {
     using namespace failover;
     // A peer that hangs up is an error on that connection, not the end of the program.
     std::signal(SIGPIPE, SIG_IGN);
+    set_own_words(words_of_messages());
     try {
         return dispatch(argc, argv);
     } catch (const InputError& error) {

@@ -22,8 +22,9 @@ int conduct_until_signal(RunRequest request, const RunOptions& options) {
     const Interruption interruption;
     request.overrides.insert(request.overrides.end(), options.overrides.begin(), options.overrides.end());
     request.out = options.out;
-    return interruption.exit_status(
-        conduct(registry_for(request.file, request.overrides), request, {.abort = interruption.token()}));
+    InputPinning inputs;
+    return interruption.exit_status(conduct(registry_for(request.file, request.overrides), request, inputs,
+                                            {.abort = interruption.token()}));
 }
 
 }  // namespace failover

@@ -2,6 +2,7 @@
 
 #include <failover/base/interruption.hpp>
 #include <failover/base/log.hpp>
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/lab/sandbox.hpp>
 #include <failover/runner/shrink_run.hpp>
 #include <failover/runner/snapshot.hpp>
@@ -58,7 +59,7 @@ Duration budget_of(const ShrinkArguments& given) {
 }
 
 int search_within_budget(const ShrinkArguments& given, const Setup& setup, const shrink::Failure& failure,
-                         const fs::path& dir) {
+                         const fs::path& dir, std::optional<InputPinning>& inputs) {
     const Interruption interruption;
     std::stop_source stop;
     const std::jthread timer([&](const std::stop_token& done) {
@@ -66,6 +67,7 @@ int search_within_budget(const ShrinkArguments& given, const Setup& setup, const
         stop.request_stop();
     });
     ShrinkRun run(setup, failure, dir, given.reset, {interruption.token(), stop.get_token()});
+    inputs.reset();
     std::string ending;
     try {
         const bool late = shrink::search(failure.history, run, given.limits) == shrink::Ending::out_of_time;
@@ -89,6 +91,8 @@ int shrink_failure(ShrinkArguments given) {
     const fs::path run_dir = fs::canonical(given.run_dir);
     require_known_layout(run_dir);
     const fs::path file = given.options.file.empty() ? run_dir / saved_config_name : given.options.file;
+    // Until the configuration is saved. Trials then run from the saved files.
+    std::optional<InputPinning> inputs(std::in_place);
     // The files that held the tasks need no copies.
     Strings overrides{"replay.file.name=", "action.file.name="};
     if (!Config::load(file).properties().contains("seed")) {
@@ -118,7 +122,7 @@ int shrink_failure(ShrinkArguments given) {
     log::info("shrinking {} of task {}: {}, for up to {}; the best answer so far is always in {}",
               failure.kind, failure.task, shrink::describe_size(failure.history),
               format_duration(given.limits.budget), dir.string());
-    return search_within_budget(given, setup, failure, dir);
+    return search_within_budget(given, setup, failure, dir, inputs);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/runner/worker.hpp>
 
 #include "commands.hpp"
@@ -11,6 +12,9 @@ Subcommand worker_command(CLI::App& app) {
     parser->add_option("JOB", *job)->required();
     return {parser, [job] {
                 const Job given = decode_job(*job);
+                if (!given.inputs.empty()) {
+                    adopt_pinned_inputs(given.inputs);
+                }
                 work(registry_for(given.file, given.overrides), given);
                 return 0;
             }};

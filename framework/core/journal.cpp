@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <failover/base/error.hpp>
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/base/settings.hpp>
 #include <failover/core/journal.hpp>
 
@@ -100,7 +101,7 @@ void Journal::append(std::string_view event, std::int64_t task, Json fields) {
 }
 
 std::vector<RecordedTask> read_journal(const fs::path& file) {
-    std::istringstream lines(read_file(file, largest_journal));
+    std::istringstream lines(read_input(file, largest_journal));
     std::vector<RecordedTask> tasks;
     Origin origin{file};
     for (std::string line; std::getline(lines, line);) {

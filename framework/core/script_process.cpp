@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <failover/base/capped_log.hpp>
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/core/script_process.hpp>
 
 namespace failover {
@@ -32,7 +33,8 @@ void log_script_output(const fs::path& log, const std::string& text) {
 
 ScriptProcess::ScriptProcess(const Context& context, Script script, Manner manner)
     : script_(std::move(script)), manner_(manner), censor_(context.config) {
-    Command command = shell_command(context.config.expand(script_.command, {}));
+    Command command =
+        shell_command(with_saved_programs(context.config.expand(script_.command, {}), script_.directory));
     command.directory = script_.directory;
     command.environment = script_.environment;
     command.environment["FAILOVER_SCRIPT_DIR"] = script_.directory;
@@ -89,7 +91,7 @@ void ScriptProcess::log_lines(bool all) {
     if (length == 0) {
         return;
     }
-    const std::string text = censor_.censored(std::string_view(unlogged_).substr(0, length));
+    const std::string text = censor_.censored_output(std::string_view(unlogged_).substr(0, length));
     unlogged_.erase(0, length);
     tail_ += text;
     tail_.erase(0, tail_.size() - std::min(tail_.size(), longest_tail));
@@ -181,7 +183,7 @@ std::string ScriptProcess::describe(std::string_view what, Duration allowed) {
 
 void ScriptProcess::reject(std::string_view line, std::string_view expected) const {
     throw ScriptError(fmt::format("{} answered '{}'; expected {}", script_.name,
-                                  printable(censor_.censored(line).substr(0, 200)), expected));
+                                  printable(censor_.censored_output(line).substr(0, 200)), expected));
 }
 
 }  // namespace failover

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/hosts/cluster_element.hpp>
 #include <failover/lab/blueprint.hpp>
 #include <failover/lab/folder_links.hpp>
@@ -13,6 +14,41 @@
 
 namespace failover {
 namespace {
+
+constexpr std::size_t most_instances = 1000;
+constexpr std::size_t most_instance_parts = 20000;
+constexpr std::size_t most_instance_bytes = std::size_t{64} << 20;
+
+// Every element of a service is expanded once for each of its nodes, so a small file can ask for much.
+struct LabReading {
+    const Config& config;
+    FolderLinks links;
+    std::size_t instances = 0;
+    std::size_t parts = 0;
+    std::size_t bytes = 0;
+
+    void admit(const Element& element, const Service& service) {
+        instances += service.nodes.size();
+        parts += service.nodes.size() * element.children.size();
+        if (instances > most_instances) {
+            element.origin.reject(fmt::format(
+                "more services than a lab's limit of {}, counting each once for each node", most_instances));
+        }
+        if (parts > most_instance_parts) {
+            element.origin.reject(fmt::format(
+                "more files and commands than a lab's limit of {}, counting each once for each node",
+                most_instance_parts));
+        }
+    }
+
+    std::string text_of(const Element& part, const Variables& variables) {
+        const std::string text = config.expand(unindented(part.text), part.origin, variables);
+        if (bytes += text.size(); bytes > most_instance_bytes) {
+            part.origin.reject("the files and commands of all nodes together pass a lab's limit of 64 MiB");
+        }
+        return with_folder_links(with_saved_programs(text, {}), links);
+    }
+};
 
 Settings lab_service_attributes(const Config& config, const Element& service) {
     return config.attributes(service,
@@ -92,7 +128,8 @@ std::string file_path(const Settings& attributes, const Element& part) {
     return path;
 }
 
-void fill_instance(Instance& instance, const Config& config, const Element& element, const Service& service) {
+void fill_instance(Instance& instance, LabReading& reading, const Element& element, const Service& service) {
+    const Config& config = reading.config;
     std::map<std::string, bool> settled;  // <start>, <stop> and each file so far: whether it listed this node
     for (const Element& part : element.children) {
         part.allow_children({});
@@ -107,12 +144,11 @@ void fill_instance(Instance& instance, const Config& config, const Element& elem
         if (part.name == "rejoin") {
             Variables with_leader = instance.variables;
             with_leader.insert({{"leader.name", ""}, {"leader.address", ""}});
-            config.expand(part.text, part.origin, with_leader);
+            reading.text_of(part, with_leader);
             instance.rejoin.push_back(part);
             continue;
         }
-        const std::string text =
-            with_folder_links(config.expand(unindented(part.text), part.origin, instance.variables), config);
+        const std::string text = reading.text_of(part, instance.variables);
         if (part.name == "init" || part.name == "ready") {
             (part.name == "init" ? instance.init : instance.ready).push_back(text);
             continue;
@@ -134,11 +170,12 @@ void fill_instance(Instance& instance, const Config& config, const Element& elem
     }
 }
 
-ServiceBlueprint read_service(Topology& topology, const Config& config, const Element& element) {
+ServiceBlueprint read_service(Topology& topology, LabReading& reading, const Element& element) {
     element.allow_children({"file", "init", "start", "stop", "ready", "rejoin"});
-    const Settings attributes = lab_service_attributes(config, element);
+    const Settings attributes = lab_service_attributes(reading.config, element);
     add_service(topology, attributes, element.origin);
     const Service& service = topology.services.back();
+    reading.admit(element, service);
     if (service.port == default_agent_port) {
         element.origin.reject(fmt::format("port {} is already in use by each node's agent", service.port));
     }
@@ -158,7 +195,7 @@ ServiceBlueprint read_service(Topology& topology, const Config& config, const El
                                .supervised = attributes.flag("supervised"),
                                .origin = element.origin};
     for (const std::string& node : service.nodes) {
-        fill_instance(blueprint.instances.emplace_back(blank_instance(topology, service, node)), config,
+        fill_instance(blueprint.instances.emplace_back(blank_instance(topology, service, node)), reading,
                       element, service);
     }
     return blueprint;
@@ -215,9 +252,10 @@ Blueprint Blueprint::read(const Config& config) {
     }
     Blueprint blueprint{.topology = {.name = "lab", .lab = true}};
     add_lab_nodes(blueprint.topology, config, cluster);
+    LabReading reading{config, folder_links(config)};
     for (const Element& element : cluster.children) {
         if (element.name == "service") {
-            blueprint.services.push_back(read_service(blueprint.topology, config, element));
+            blueprint.services.push_back(read_service(blueprint.topology, reading, element));
         }
     }
     order_by_needs(blueprint.services);

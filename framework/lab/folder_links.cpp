@@ -13,8 +13,9 @@ void add_source_files(const std::vector<Element>& elements, std::set<fs::path>& 
     }
 }
 
-// Each folder's link. A folder comes before those that hold it.
-std::map<std::string, fs::path, std::greater<>> folder_links(const Config& config) {
+}  // namespace
+
+FolderLinks folder_links(const Config& config) {
     std::set<fs::path> files;
     Strings folders;
     add_source_files(config.elements(), files);
@@ -27,7 +28,7 @@ std::map<std::string, fs::path, std::greater<>> folder_links(const Config& confi
     for (const fs::path& file : files) {
         folders.push_back(Origin{file}.directory());
     }
-    std::map<std::string, fs::path, std::greater<>> links;
+    FolderLinks links;
     for (const std::string& folder : folders) {
         if (folder.starts_with('/') && shell_quote(folder) != folder) {
             links.emplace(folder, lab_root / "folders" / std::to_string(links.size() + 1));
@@ -36,11 +37,13 @@ std::map<std::string, fs::path, std::greater<>> folder_links(const Config& confi
     return links;
 }
 
-}  // namespace
-
 std::string with_folder_links(std::string text, const Config& config) {
+    return with_folder_links(std::move(text), folder_links(config));
+}
+
+std::string with_folder_links(std::string text, const FolderLinks& links) {
     constexpr std::string_view name_ends = "/ \t\n\"';:,|&<>)`";
-    for (const auto& [folder, link] : folder_links(config)) {
+    for (const auto& [folder, link] : links) {
         for (auto at = text.find(folder); at != std::string::npos; at = text.find(folder, at + 1)) {
             const std::size_t end = at + folder.size();
             if (end == text.size() || contains(name_ends, text[end])) {

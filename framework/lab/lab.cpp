@@ -1,10 +1,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <failover/base/censor.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/parallel.hpp>
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/base/privileges.hpp>
 #include <failover/base/random.hpp>
 #include <failover/hosts/port_probe.hpp>
@@ -41,6 +43,29 @@ void write_instance_files(const Instance& instance) {
     throw ServiceNotReady(message);
 }
 
+// The default is not checked: volumes take memory only as they are written, and a large lab writes little.
+void check_volumes_fit(const Settings& settings, std::size_t nodes) {
+    struct sysinfo machine{};
+    check_errno(sysinfo(&machine), "sysinfo");
+    const std::uint64_t memory = (std::uint64_t{machine.totalram} + machine.totalswap) * machine.mem_unit;
+    const auto size = static_cast<std::uint64_t>(settings.bytes("lab.volume.size"));
+    if (settings.given("lab.volume.size") && size * nodes > memory) {
+        settings.reject("lab.volume.size",
+                        fmt::format("volumes are held in memory, of which this machine has {} MiB with swap, "
+                                    "so the limit for {} is {}m",
+                                    memory >> 20, counted(static_cast<std::int64_t>(nodes), "node"),
+                                    (memory / nodes) >> 20));
+    }
+}
+
+// The program with which `script` begins, or nothing if only a shell could tell.
+std::string first_program(std::string_view script) {
+    const std::string_view line = trim(script.substr(script.starts_with("exec ") ? 5 : 0));
+    const std::string_view word = line.substr(0, line.find_first_of(" \t\n;"));
+    const bool plain = !word.starts_with('.') && word.find_first_of("$`'\"\\=(){}[]<>|&#*?~!") == word.npos;
+    return std::string(plain && !trim(line.substr(word.size())).starts_with('(') ? word : "");
+}
+
 }  // namespace
 
 Declarations Lab::settings() {
@@ -49,7 +74,8 @@ Declarations Lab::settings() {
              "512m",
              "The size of each lab node's volume. What is written to it is held in memory.",
              {},
-             16 << 20}};
+             16 << 20,
+             64LL << 30}};
 }
 
 Lab::Lab(Blueprint blueprint, const Config& config, const Settings& settings, fs::path run_dir)
@@ -57,7 +83,9 @@ Lab::Lab(Blueprint blueprint, const Config& config, const Settings& settings, fs
       blueprint_(std::move(blueprint)),
       config_(config),
       settings_(settings),
-      run_dir_(std::move(run_dir)) {}
+      run_dir_(std::move(run_dir)) {
+    check_volumes_fit(settings, topology().nodes.size());
+}
 
 std::optional<Command> Lab::on_node(const std::string& node, const Command& command) const {
     return network_->on_node(node, command);
@@ -65,8 +93,8 @@ std::optional<Command> Lab::on_node(const std::string& node, const Command& comm
 
 std::string Lab::with_log(const std::string& message, const std::string& node,
                           const std::string& service) const {
-    const std::string tail(
-        trim(Censor(config_).censored(tail_file(service_log(run_dir_, node, service), log_lines_shown))));
+    const std::string tail(trim(
+        Censor(config_).censored_output(tail_file(service_log(run_dir_, node, service), log_lines_shown))));
     return tail.empty() ? message + "; its log is empty"
                         : fmt::format("{}; its log ends:\n{}", message, tail);
 }
@@ -130,8 +158,23 @@ CommandResult Lab::run_in(const Instance& instance, const std::string& script,
     CommandResult result = run_command(network_->on_node(instance.node, std::move(command)),
                                        settings_.duration("start.timeout"), stop);
     throw_if_stopped(stop);
-    result.output = Censor(config_).censored(result.output);
+    result.output = Censor(config_).censored_output(result.output);
     return result;
+}
+
+// These commands first run when a fault is healed, where a missing program would end the campaign late.
+void Lab::check_later_programs(const Instance& instance, const std::stop_token& stop) const {
+    std::vector<std::pair<std::string, std::string>> scripts{{"stop", instance.stop}};
+    for (const Element& rejoin : instance.rejoin) {
+        scripts.emplace_back("rejoin", unindented(rejoin.text));
+    }
+    for (const auto& [element, script] : scripts) {
+        const std::string program = first_program(script);
+        if (!program.empty() && !run_in(instance, "command -v " + program, stop).ok()) {
+            fail_to_start(command_not_found, fmt::format("<{}> of {} on {} needs {}", element,
+                                                         instance.service, instance.node, program));
+        }
+    }
 }
 
 void Lab::launch(const Instance& instance, const std::stop_token& stop) {
@@ -148,7 +191,8 @@ void Lab::launch(const Instance& instance, const std::stop_token& stop) {
         throw_if_stopped(stop);
         // If the service ended at once, its status and log say more than the agent's answer.
         const AgentStatus status = agent(instance.node)->status();
-        if (!find_named(status.services, instance.service)->exit_status) {
+        if (!find_named(status.services, instance.service)->exit_status &&
+            !find_named(blueprint_.services, instance.service)->supervised) {
             throw;
         }
     }
@@ -158,6 +202,12 @@ std::string Lab::why_not_ready(const ServiceBlueprint& service, const Instance& 
                                const std::stop_token& stop) {
     const AgentStatus status = agent(instance.node)->status();
     const ServiceStatus& process = *find_named(status.services, service.name);
+    if (!process.running && service.supervised && process.exit_status != command_not_found) {
+        // Its supervisor starts it again, and what it needs may be up by then.
+        return process.exit_status
+                   ? fmt::format("it keeps exiting, last with status {}", *process.exit_status)
+                   : "it is not running";
+    }
     if (!process.running && process.exit_status) {
         fail_to_start(process.exit_status, describe_stop(instance.node, process));
     }
@@ -211,6 +261,7 @@ void Lab::start(const std::stop_token& stop) {
             const std::span batch = std::span(service.instances).subspan(first, at_once);
             map_in_parallel(batch, [&](const Instance& instance) { launch(instance, stop); });
             await_ready(service, batch, stop);
+            map_in_parallel(batch, [&](const Instance& instance) { check_later_programs(instance, stop); });
         }
     }
 }
@@ -253,7 +304,9 @@ void Lab::prepare_restart(const std::string& service, const std::string& node,
         }
         const CommandResult result = run_in(
             instance,
-            with_folder_links(config_.expand(unindented(rejoin.text), rejoin.origin, variables), config_),
+            with_folder_links(
+                with_saved_programs(config_.expand(unindented(rejoin.text), rejoin.origin, variables), {}),
+                config_),
             {});
         if (!result.ok()) {
             throw std::runtime_error(

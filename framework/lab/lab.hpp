@@ -34,6 +34,7 @@ private:
     void await_agent(const std::string& node, Subprocess& process, const std::stop_token& stop);
     CommandResult run_in(const Instance& instance, const std::string& script,
                          const std::stop_token& stop) const;
+    void check_later_programs(const Instance& instance, const std::stop_token& stop) const;
     void launch(const Instance& instance, const std::stop_token& stop);
     std::string why_not_ready(const ServiceBlueprint& service, const Instance& instance,
                               const std::stop_token& stop);

@@ -140,7 +140,7 @@ Reply ScriptClient::reply_in(const std::string& line, const Json& request) const
     } else {
         const Json error = answer.value("error", Json("no reason given"));
         reply.error =
-            printable(censor_.censored(error.is_string() ? error.get<std::string>() : to_text(error)))
+            printable(censor_.censored_output(error.is_string() ? error.get<std::string>() : to_text(error)))
                 .substr(0, longest_error);
     }
     return reply;

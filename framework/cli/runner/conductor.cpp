@@ -143,7 +143,7 @@ void tell_not_started(const Setup& setup, const std::string& why) {
 
 }  // namespace
 
-int conduct(const Registry& registry, RunRequest request, const Stops& stops) {
+int conduct(const Registry& registry, RunRequest request, InputPinning& inputs, const Stops& stops) {
     const Instant began = Clock::now();
     if (!Config::load(request.file, request.overrides).settings(all_settings(registry)).given("seed")) {
         request.overrides.push_back(fmt::format("seed={}", std::random_device()() >> 1));
@@ -179,11 +179,13 @@ int conduct(const Registry& registry, RunRequest request, const Stops& stops) {
         throw;
     }
     const Descriptor live = hold_run(run_dir);
+    const Job job{request.file, request.overrides, run_dir,
+                  request.dry_run ? WorkerMode::dry_run : WorkerMode::run, inputs.share()};
     if (request.dry_run) {
-        return rehearse({request.file, request.overrides, run_dir, WorkerMode::dry_run}, setup, stops);
+        return rehearse(job, setup, stops);
     }
     Overseer overseer(setup.settings, run_dir, began, stops);
-    return run_and_tell({request.file, request.overrides, run_dir}, request, setup, overseer, page.get());
+    return run_and_tell(job, request, setup, overseer, page.get());
 }
 
 }  // namespace failover

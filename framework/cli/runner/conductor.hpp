@@ -1,6 +1,7 @@
 // One `run` or `replay` as the user sees it: checks, the run directory, progress, results.
 #pragma once
 
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/campaign/stage.hpp>
 
 namespace failover {
@@ -17,7 +18,8 @@ struct RunRequest {
     std::function<void(const fs::path&)> on_start;
 };
 
-// Returns the exit status. Throws InputError before any fault.
-int conduct(const Registry& registry, RunRequest request, const Stops& stops);
+// Returns the exit status. Throws InputError before any fault. `inputs` began before the first look at the
+// configuration.
+int conduct(const Registry& registry, RunRequest request, InputPinning& inputs, const Stops& stops);
 
 }  // namespace failover

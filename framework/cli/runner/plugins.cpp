@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/core/plugin.hpp>
 #include <failover/runner/plugins.hpp>
 
@@ -45,7 +46,7 @@ void load_plugins(Registry& registry, const Config& config) {
     for (const fs::path& file : plugin_files(config)) {
         try {
             if (loaded.insert(file).second) {
-                load_plugin(registry, file);
+                load_plugin(registry, as_saved(file));
             }
         } catch (const std::exception& error) {
             config.properties().at("plugins").origin.reject(

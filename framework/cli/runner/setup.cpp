@@ -8,6 +8,7 @@
 #include <failover/runner/overseer.hpp>
 #include <failover/runner/run_directory.hpp>
 #include <failover/runner/setup.hpp>
+#include <failover/runner/size_limits.hpp>
 #include <failover/web/live_page.hpp>
 
 namespace failover {
@@ -22,6 +23,7 @@ std::unique_ptr<Cluster> make_cluster(const Registry& registry, const Config& co
         }
     }
     config.allow_elements(elements);
+    check_size_limits(config);
     if (cluster_attributes(config).flag("lab")) {
         return std::make_unique<Lab>(Blueprint::read(config), config, settings, run_dir);
     }

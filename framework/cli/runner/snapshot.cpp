@@ -4,6 +4,7 @@
 
 #include <failover/base/alert_variables.hpp>
 #include <failover/base/error.hpp>
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/core/events.hpp>
 #include <failover/core/plugin.hpp>
 #include <failover/core/script.hpp>
@@ -127,7 +128,7 @@ private:
 
     std::string copy_to(const fs::path& file, const fs::path& copy) const {
         fs::create_directories((run_dir_ / copy).parent_path());
-        fs::copy_file(file, run_dir_ / copy, fs::copy_options::skip_existing);
+        save_input(file, run_dir_ / copy);
         return "${conf.dir}/" + escape_expansion(copy.string());
     }
 

@@ -105,11 +105,8 @@ void carry_out(Setup& setup, WorkerMode mode, const Stops& stops) {
 
 std::string encode_job(const Job& job) {
     try {
-        return Json{{"file", job.file},
-                    {"overrides", job.overrides},
-                    {"run_dir", job.run_dir},
-                    {"mode", job.mode},
-                    {"epoch", job.epoch}}
+        return Json{{"file", job.file}, {"overrides", job.overrides}, {"run_dir", job.run_dir},
+                    {"mode", job.mode}, {"inputs", job.inputs},       {"epoch", job.epoch}}
             .dump();
     } catch (const Json::type_error&) {
         throw InputError("the configuration's path, the run directory's and each -D must be valid UTF-8");
@@ -118,8 +115,9 @@ std::string encode_job(const Job& job) {
 
 Job decode_job(const std::string& text) {
     const Json job = parse_json(text, "the worker's job");
-    return {job.at("file").get<std::string>(), job.at("overrides"), job.at("run_dir").get<std::string>(),
-            job.at("mode"), job.at("epoch")};
+    return {job.at("file").get<std::string>(),    job.at("overrides"),
+            job.at("run_dir").get<std::string>(), job.at("mode"),
+            job.at("inputs").get<std::string>(),  job.at("epoch")};
 }
 
 void work(const Registry& registry, const Job& job) {

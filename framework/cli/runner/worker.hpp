@@ -16,6 +16,7 @@ struct Job {
     Strings overrides;
     fs::path run_dir;
     WorkerMode mode = WorkerMode::run;
+    fs::path inputs;  // from InputPinning::share(); empty: the worker reads the files
     // The starter's, so that the times of a run's repeats stay in order across a jump of the wall clock.
     std::int64_t epoch = epoch_ms(Instant());
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/load_plan/attributes.hpp>
 #include <failover/load_plan/payload.hpp>
 #include <failover/load_plan/read_sampler.hpp>
@@ -143,7 +144,7 @@ private:
             if (!body.empty()) {
                 given_.reject("body.file", "this <http> has a body already, in its text");
             }
-            body = located([&] { return read_file(given_.path("body.file")); });
+            body = located([&] { return read_input(given_.path("body.file")); });
         }
         const auto headers = read_headers(url, body);
         Template head = variables_.to_template(fmt::format("{} {} HTTP/1.1\r\n", method, url.path),

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
+#include <failover/base/pinned_inputs.hpp>
 #include <failover/base/random.hpp>
 #include <failover/load_plan/csv.hpp>
 #include <failover/load_plan/variables.hpp>
@@ -75,7 +76,7 @@ void VariableTable::add_columns(const Element& element) {
         config_.attributes(element, {{.name = "file", .type = SettingType::path, .required = true}});
     std::vector<Strings> rows;
     try {
-        rows = parse_csv(read_file(given.path("file")));
+        rows = parse_csv(read_input(given.path("file")));
     } catch (const InputError& error) {
         element.origin.reject(fmt::format("{}: {}", given.text("file"), error.what()));
     }

@@ -72,6 +72,53 @@ TEST_F(Limits, OfExpansion) {
     }
 }
 
+TEST_F(Limits, OfServicesNodesTasksAndProperties) {
+    const auto numbered = [](const std::string& before, const std::string& after, int count) {
+        std::string all;
+        for (int number = 0; number < count; ++number) {
+            all.append(before).append(std::to_string(number)).append(after);
+        }
+        return all;
+    };
+    const auto with_cluster = [&](const std::string& cluster) {
+        return run_failover({"validate", dir.configure(cluster + "</cluster>")});
+    };
+    const std::string lab = "<cluster lab='true'>";
+    const std::string nodes = numbered("<node name='n", "'/>", 250);
+    EXPECT_TRUE(quickly_refused(
+        with_cluster(lab + numbered("<service name='s", "' nodes='n1'><start>x</start></service>", 40000)),
+        "more <service> elements than the limit of 250"));
+    EXPECT_TRUE(quickly_refused(with_cluster("<cluster>" + numbered("<node name='n", "'/>", 20000)),
+                                "more <node> elements than the limit of 1000"));
+    EXPECT_TRUE(
+        quickly_refused(with_cluster(lab + "<service name='s' nodes='" + numbered("n", ",", 100000) + "'/>"),
+                        "more items than the limit of 10000"));
+    EXPECT_TRUE(quickly_refused(with_cluster(lab + nodes + "<service name='s'>" +
+                                             numbered("<file path='f", "'/>", 100) + "</service>"),
+                                "a lab's limit of 20000"));
+    EXPECT_TRUE(quickly_refused(with_cluster(doubling(std::string(1000, 'x'), 9) + lab + nodes +
+                                             "<service name='s'><start>${var.9}</start></service>"),
+                                "a lab's limit of 64 MiB"));
+    EXPECT_TRUE(
+        quickly_refused(validate(repeated(pause, 20000)), "<action> elements than the limit of 10000"));
+    EXPECT_TRUE(quickly_refused(validate(numbered("<property name='var.", "' value=''/>", 20000)),
+                                "more properties than the limit of 10000"));
+    save("tasks.xml", "<configuration>" + repeated("<task/>", 10001) + "</configuration>");
+    EXPECT_TRUE(quickly_refused(validate("<property name='action.file.name' value='tasks.xml'/>"),
+                                "<task> elements than the limit of 10000"));
+}
+
+TEST_F(Limits, OfVolumes) {
+    EXPECT_TRUE(refused(validate("<property name='lab.volume.size' value='1000g'/>"), "must be at most"));
+    EXPECT_EQ(validate("<property name='lab.volume.size' value='1g'/>").status, 0);
+    std::string many = "<property name='lab.volume.size' value='64g'/><cluster lab='true'>";
+    for (int number = 0; number < 250; ++number) {
+        many += "<node name='n" + std::to_string(number) + "'/>";
+    }
+    EXPECT_TRUE(
+        refused(run_failover({"validate", dir.configure(many + "</cluster>")}), "limit for 250 nodes"));
+}
+
 TEST_F(Limits, OfAJournal) {
     EXPECT_TRUE(quickly_refused(replay(std::string(20 << 20, '[')), "more than 64 deep"));
     EXPECT_TRUE(quickly_refused(replay(std::string(64 << 20, 'x')), "shorter than 64 MiB"));
