@@ -117,6 +117,10 @@
       ${var.java} -Xmx128m -cp /usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar \
         org.apache.zookeeper.server.quorum.QuorumPeerMain zoo.cfg
     </start>
+    <!-- The port opens before there is a quorum. Only a server that serves tells its mode. -->
+    <ready><![CDATA[
+      timeout 5 bash -c 'exec 3<>/dev/tcp/${node.address}/2181 && echo srvr >&3 && grep -q ^Mode: <&3'
+    ]]></ready>
   </service>
 
   <service name="journalnode" nodes="n1,n2,n3" port="8480">

@@ -27,6 +27,10 @@
           -cp /usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar \
           org.apache.zookeeper.server.quorum.QuorumPeerMain zoo.cfg
       </start>
+      <!-- The port opens before there is a quorum. Only a server that serves tells its mode. -->
+      <ready><![CDATA[
+        timeout 5 bash -c 'exec 3<>/dev/tcp/${node.address}/2181 && echo srvr >&3 && grep -q ^Mode: <&3'
+      ]]></ready>
     </service>
   </cluster>
 </configuration>
