@@ -72,6 +72,13 @@ public:
     // A decimal number greater than any given out before.
     virtual Reply next();
 
+    // For a load, before the first operation: where any server will do, prefers the one with the fewest
+    // such clients.
+    virtual void spread_out() {}
+    // A warning that names the servers' limit on connections, if so many clients like this one may meet it.
+    // Throws InputError if they surely will. It reaches no server.
+    virtual std::string connection_limit(std::size_t /*clients*/) const { return {}; }
+
     // The members' copies are compared through the next three. docs/replicas.md says how.
 
     // Asked of a client that is not pinned: names a point in the system's log that follows every write

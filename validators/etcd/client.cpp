@@ -1,6 +1,7 @@
 #include <failover/base/base64.hpp>
 #include <failover/etcd/etcd.hpp>
 #include <failover/etcd/gateway.hpp>
+#include <failover/transport/server_choice.hpp>
 
 namespace failover {
 namespace {
@@ -73,14 +74,18 @@ public:
         }
     }
 
+    void spread_out() override { choice_.spread("etcd", members_.size()); }
+
 private:
     // Any member passes a request on to the leader, so finding it only means leaving a member that fails.
     Reply ask(const std::string& method, const Json& request) {
-        EtcdGateway& member = members_.at(current_);
+        EtcdGateway& member = members_.at(choice_.index());
         EtcdAnswer answer = member.call(method, request);
         last_body_ = std::move(answer.body);
         if (answer.outcome != Outcome::ok) {
-            current_ = (current_ + 1) % members_.size();
+            choice_.move_on(members_.size());
+        } else {
+            choice_.note_answer();
         }
         return {.outcome = answer.outcome, .error = answer.error, .node = member.node()};
     }
@@ -96,7 +101,7 @@ private:
 
     bool serializable_;
     std::vector<EtcdGateway> members_;
-    std::size_t current_ = 0;
+    ServerChoice choice_;
     Json last_body_;
 };
 

@@ -1,6 +1,7 @@
 // A key is a row with one cell.
 #include <failover/hbase/hbase.hpp>
 #include <failover/hbase/rest_table.hpp>
+#include <failover/transport/server_choice.hpp>
 
 namespace failover {
 namespace {
@@ -48,20 +49,24 @@ public:
         return confirmed;
     }
 
+    void spread_out() override { choice_.spread("hbase", gateways_.size()); }
+
 private:
-    RestTable& gateway() { return gateways_[current_]; }
+    RestTable& gateway() { return gateways_[choice_.index()]; }
     Instant deadline() const { return Clock::now() + timeout_; }
 
     Reply noted(Reply reply) {
         if (reply.outcome != Outcome::ok) {
-            current_ = (current_ + 1) % gateways_.size();
+            choice_.move_on(gateways_.size());
+        } else {
+            choice_.note_answer();
         }
         return reply;
     }
 
     Duration timeout_;
     std::vector<RestTable> gateways_;
-    std::size_t current_ = 0;
+    ServerChoice choice_;
 };
 
 }  // namespace

@@ -1,3 +1,7 @@
+#include <fmt/core.h>
+
+#include <failover/base/error.hpp>
+#include <failover/transport/server_choice.hpp>
 #include <failover/zookeeper/session.hpp>
 #include <failover/zookeeper/zookeeper.hpp>
 
@@ -13,10 +17,40 @@ std::string root_znode(const Settings& settings) {
     return '/' + join(names, "/");
 }
 
+bool mentions(const std::vector<Element>& elements, std::string_view word) {
+    return std::ranges::any_of(elements, [&](const Element& element) {
+        return element.text.find(word) != std::string::npos || mentions(element.children, word);
+    });
+}
+
+std::string zookeeper_connection_limit(const Config& config, std::size_t clients, std::size_t servers) {
+    constexpr std::size_t default_limit = 60;
+    // The validators and the checker connect from the same address.
+    constexpr std::size_t others = 6;
+    const auto on_each = [&](std::size_t serving) { return (clients + serving - 1) / serving + others; };
+    const bool raised = mentions(config.elements(), "maxClientCnxns") ||
+                        std::ranges::any_of(config.properties(), [](const auto& property) {
+                            return property.second.text.find("maxClientCnxns") != std::string::npos;
+                        });
+    if (raised || on_each(majority_of(servers)) <= default_limit) {
+        return {};
+    }
+    const bool always = on_each(servers) > default_limit;
+    const std::string message = fmt::format(
+        "{}the load and the validators need up to {} connections to one ZooKeeper server, which by default "
+        "takes {} from one address: raise maxClientCnxns in zoo.cfg, or use fewer connections",
+        always ? "" : "while a minority is down, ", on_each(always ? servers : majority_of(servers)),
+        default_limit);
+    // Only a zoo.cfg that is written in the configuration is known to keep the default.
+    return always && mentions(config.elements(), "clientPort") ? throw InputError(message) : message;
+}
+
 class ZooKeeperClient final : public Client {
 public:
     ZooKeeperClient(const Context& context, const std::string& node)
-        : reads_(context.settings.text("zookeeper.reads")), root_(root_znode(context.settings)) {
+        : config_(context.config),
+          reads_(context.settings.text("zookeeper.reads")),
+          root_(root_znode(context.settings)) {
         const ClientOptions options = zookeeper_options(context.settings);
         timeout_ = options.timeout;
         for (const Endpoint& endpoint : context.topology.endpoints("zookeeper")) {
@@ -71,14 +105,28 @@ public:
         session().remove_all(znodes_of(keys), Clock::now() + 10 * timeout_);
     }
 
+    void spread_out() override { choice_.spread("zookeeper", servers_.size()); }
+
+    std::string connection_limit(std::size_t clients) const override {
+        return zookeeper_connection_limit(config_, clients, servers_.size());
+    }
+
 private:
-    ZooSession& session() { return servers_.at(current_).session(); }
+    ZooSession& session() { return servers_.at(choice_.index()).session(); }
     // Any server passes a write on to the leader, so finding it only means leaving a server that fails.
-    void move_on() { current_ = (current_ + 1) % servers_.size(); }
+    void move_on() {
+        if (choice_.spreads()) {
+            // The session would go on counting against that server's limit.
+            servers_.at(choice_.index()).disconnect();
+        }
+        choice_.move_on(servers_.size());
+    }
 
     Reply reply(Outcome outcome, const std::string& error) {
-        Reply result{.outcome = outcome, .error = error, .node = servers_.at(current_).node()};
-        if (outcome != Outcome::ok) {
+        Reply result{.outcome = outcome, .error = error, .node = servers_.at(choice_.index()).node()};
+        if (outcome == Outcome::ok || (choice_.spreads() && error == "no such znode")) {
+            choice_.note_answer();
+        } else {
             move_on();
         }
         return result;
@@ -131,11 +179,12 @@ private:
         return {.values = std::move(values)};
     }
 
+    const Config& config_;
     std::string reads_;
     std::string root_;
     Duration timeout_{};
     std::vector<ZooServer> servers_;
-    std::size_t current_ = 0;
+    ServerChoice choice_;
 };
 
 }  // namespace

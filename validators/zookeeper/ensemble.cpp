@@ -22,8 +22,10 @@ ServerView ask_srvr(const Endpoint& server, const ClientOptions& options) {
     const Instant deadline = Clock::now() + options.timeout;
     ServerView view{.node = server.node};
     std::string text;
+    bool connected = false;
     try {
         Stream stream(server, options, deadline);
+        connected = true;
         stream.send("srvr", deadline);
         while (text.size() < longest_answer) {
             text += stream.receive(deadline);
@@ -31,6 +33,9 @@ ServerView ask_srvr(const Endpoint& server, const ClientOptions& options) {
     } catch (const StreamError& error) {
         // The server ends its answer by closing the connection.
         view.trouble = fmt::format("does not answer: {}", error.what());
+        if (connected && Clock::now() < deadline) {
+            view.trouble += "; a server hangs up like this at maxClientCnxns, by default 60 from one address";
+        }
     }
     const Strings lines = split(text, '\n');
     for (const std::string& line : lines) {

@@ -103,7 +103,7 @@ struct ZooSession::Handle {
     std::string await_connection(Instant deadline) {
         std::unique_lock lock(mutex);
         if (!changed.wait_until(lock, deadline, [this] { return !disconnected || ended(); })) {
-            return "no session: the server is down, or has no quorum";
+            return "no session: the server is down, or has no quorum, or is at its maxClientCnxns";
         }
         return zoo == nullptr ? "cannot resolve the server's address"
                : ended()      ? "the session has ended"

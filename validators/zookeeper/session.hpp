@@ -74,6 +74,7 @@ public:
     const std::string& node() const { return endpoint_.node; }
     // Valid until the next call.
     ZooSession& session();
+    void disconnect() { session_.reset(); }
 
 private:
     Endpoint endpoint_;

@@ -47,6 +47,9 @@ public:
         return text;
     }
 
+    // What a client last threw, or nothing.
+    const std::string& thrown() const { return thrown_; }
+
 private:
     Reply ask(const Strings& words) {
         if (words.size() != 4 || !is_client_word(words[1]) || !is_client_word(words[2])) {
@@ -59,12 +62,14 @@ private:
             }
             return perform(*client, words[0], std::string(key_prefix) + words[1], words[2]);
         } catch (const std::exception& error) {
-            return {.error = error.what()};
+            thrown_ = error.what();
+            return {.error = thrown_};
         }
     }
 
     const ClientFactory& factory_;
     std::map<std::string, std::unique_ptr<Client>> by_node_;
+    std::string thrown_;
 };
 
 }  // namespace
@@ -81,6 +86,11 @@ ClientBridge::ClientBridge(ClientFactory factory, std::size_t connections)
     acceptor_ = std::jthread([this](const std::stop_token& stop) { accept_connections(stop); });
 }
 
+std::optional<Finding> ClientBridge::trouble() const {
+    const std::scoped_lock lock(mutex_);
+    return trouble_;
+}
+
 void ClientBridge::accept_connections(const std::stop_token& stop) {
     while (await_input(listener_, stop)) {
         Descriptor connection(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
@@ -95,7 +105,7 @@ void ClientBridge::accept_connections(const std::stop_token& stop) {
     }
 }
 
-void ClientBridge::serve(const Descriptor& connection, const std::stop_token& stop) const {
+void ClientBridge::serve(const Descriptor& connection, const std::stop_token& stop) {
     Clients clients(factory_);
     std::string line;
     std::array<char, 4096> block;
@@ -107,6 +117,11 @@ void ClientBridge::serve(const Descriptor& connection, const std::stop_token& st
         // The engine sends nothing more until it has its answer.
         if (line.append(block.data(), size).ends_with('\n')) {
             const std::string answer = clients.answer(std::exchange(line, {}));
+            if (!clients.thrown().empty()) {
+                const std::scoped_lock lock(mutex_);
+                trouble_ = trouble_.value_or(
+                    Finding{Verdict::error, "harness", "a <client> of the load broke: " + clients.thrown()});
+            }
             send(connection.get(), answer.data(), answer.size(), MSG_NOSIGNAL);
         }
     }

@@ -5,11 +5,15 @@
 
 #include <atomic>
 #include <list>
+#include <mutex>
 #include <thread>
 
 #include <failover/core/client.hpp>
+#include <failover/core/verdict.hpp>
 
 namespace failover::load {
+
+constexpr std::size_t most_client_connections = 1000;
 
 // As System::client. Called from many threads.
 using ClientFactory = std::function<std::unique_ptr<Client>(const std::string& node)>;
@@ -20,6 +24,8 @@ public:
     ClientBridge(ClientFactory factory, std::size_t connections);
 
     fs::path socket_path() const { return directory_ / "client"; }
+    // The first exception of a client, as an error of the harness. From any thread.
+    std::optional<Finding> trouble() const;
 
 private:
     struct Session {
@@ -28,10 +34,12 @@ private:
     };
 
     void accept_connections(const std::stop_token& stop);
-    void serve(const Descriptor& connection, const std::stop_token& stop) const;
+    void serve(const Descriptor& connection, const std::stop_token& stop);
 
     ClientFactory factory_;
     std::size_t most_sessions_;
+    mutable std::mutex mutex_;
+    std::optional<Finding> trouble_;  // under mutex_
     TempDir directory_;
     Descriptor listener_;
     std::list<Session> sessions_;

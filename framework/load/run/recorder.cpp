@@ -35,6 +35,8 @@ void Recorder::add(const Slice& slice) {
         sampler.run.append(own);
         all.append({.outage = own.outage});
     }
+    all.starved = slice.strain.late;
+    all.longest_stall = slice.strain.late;
     run_.append(all);
     if (task_) {
         task_->append(all);
@@ -109,11 +111,26 @@ void Recorder::begin_task() {
     task_.emplace();
 }
 
-Judgement Recorder::judge_task(std::int64_t task) const {
+Judgement Recorder::judge_task(std::int64_t task) {
     const std::lock_guard lock(mutex_);
     Json figures = full_figures(task_.value());
     figures["faults"] = faults_.of_task(task);
-    return {judge(*task_, thresholds_), {{"load", figures}}};
+    Judgement judgement{judge(*task_, thresholds_), {{"load", figures}}};
+    passed_task_ = judgement.findings.empty() ? std::optional(task) : std::nullopt;
+    return judgement;
+}
+
+std::vector<Finding> Recorder::judge_since_task() {
+    const std::lock_guard lock(mutex_);
+    const std::optional<std::int64_t> task = std::exchange(passed_task_, std::nullopt);
+    if (!task) {
+        return {};
+    }
+    std::vector<Finding> findings = judge(task_.value(), thresholds_);
+    for (Finding& finding : findings) {
+        finding.message = fmt::format("in task {} and the time after it, {}", *task, finding.message);
+    }
+    return findings;
 }
 
 Json Recorder::generator_figures() const {

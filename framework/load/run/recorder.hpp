@@ -32,7 +32,10 @@ public:
 
     void begin_task();
     // The thresholds, judged on the traffic since begin_task().
-    Judgement judge_task(std::int64_t task) const;
+    Judgement judge_task(std::int64_t task);
+    // The thresholds once more, if the last task kept them: on its traffic and all that has come since. The
+    // time after a task may be too short to be judged alone.
+    std::vector<Finding> judge_since_task();
     // The whole run's figures and findings. The thresholds are left out if its tasks were judged.
     Judgement judge_run() const;
 
@@ -61,6 +64,7 @@ private:
     OutageMeter outages_;  // of all samplers together
     Traffic run_;
     std::optional<Traffic> task_;
+    std::optional<std::int64_t> passed_task_;  // the last one, until the time after it is judged
     Micros reached_{};
     Micros end_;
     Second second_;

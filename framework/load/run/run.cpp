@@ -1,14 +1,7 @@
-#include <fmt/core.h>
-
 #include <failover/base/error.hpp>
 #include <failover/load/run.hpp>
 
 namespace failover::load {
-namespace {
-
-constexpr std::size_t most_client_connections = 1000;
-
-}  // namespace
 
 Run::Run(Plan plan, const Options& options, const Surroundings& surroundings, const std::stop_token& stop) {
     bridge_clients(plan, surroundings.clients);
@@ -34,10 +27,6 @@ void Run::bridge_clients(Plan& plan, const ClientFactory& clients) {
         }
         if (!clients) {
             throw InputError("a <client> works only in a campaign that names its system; use `failover run`");
-        }
-        if (plan.connections > most_client_connections) {
-            throw InputError(fmt::format("a <client> needs a thread for each connection, and the limit is {}",
-                                         most_client_connections));
         }
         if (!bridge_) {
             bridge_.emplace(clients, plan.connections * plan.samplers.size());

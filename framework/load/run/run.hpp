@@ -33,6 +33,8 @@ public:
 
     // Whether it has come to the plan's end, or to a protective stop.
     bool ended() const { return collecting_.wait_for(0s) == std::future_status::ready; }
+    // What a client threw, if one has. That is the harness's failure, and not the cluster's.
+    std::optional<Finding> client_trouble() const { return bridge_ ? bridge_->trouble() : std::nullopt; }
     // Stops the load if it still runs, and waits for its last figures. Call it once.
     Judgement finish();
 

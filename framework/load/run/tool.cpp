@@ -2,6 +2,7 @@
 
 #include <failover/core/budget.hpp>
 #include <failover/core/cluster.hpp>
+#include <failover/load/client_load.hpp>
 #include <failover/load/run.hpp>
 #include <failover/load/tool.hpp>
 
@@ -14,7 +15,8 @@ public:
     explicit LoadTool(const Context& context)
         : context_(context),
           plan_(read_plan(context.config, load_element(context.config))),
-          options_(Options::from(context.settings)) {
+          options_(Options::from(context.settings)),
+          clients_(checked_clients(context, plan_)) {
         plan_.duration = 0ms;
         options_.stops.outage_budget = Budget::from(context.settings).outage;
         for (Sampler& sampler : plan_.samplers) {
@@ -23,9 +25,6 @@ public:
                 if (const Node* const node = find_named(context.topology.nodes, address.host)) {
                     address.host = node->address;
                 }
-            }
-            if (sampler.destination.protocol == Protocol::client) {
-                use_system(sampler);
             }
         }
         for (const Worker& worker : plan_.workers) {
@@ -46,6 +45,7 @@ public:
     }
 
     void task_began(std::int64_t task) override {
+        judge_time_since_task();
         task_ = task;
         run_->recorder().begin_task();
     }
@@ -76,6 +76,8 @@ public:
         Judgement judgement = recorder.judge_task(timeline.task);
         if (stop.stop_requested()) {
             judgement.findings.clear();
+        } else if (const std::optional<Finding> trouble = run_->client_trouble()) {
+            judgement.findings = {*trouble};
         } else if (waited_in_vain) {
             judgement.findings.insert(judgement.findings.begin(),
                                       {Verdict::fail, "load-never-recovered",
@@ -85,20 +87,42 @@ public:
         return judgement;
     }
 
-    std::optional<Finding> alarm() override { return run_->recorder().alarm(); }
+    std::optional<Finding> alarm() override {
+        if (std::optional<Finding> trouble = run_->client_trouble()) {
+            return trouble;
+        }
+        const std::lock_guard lock(mutex_);
+        return breach_ ? std::exchange(breach_, std::nullopt) : run_->recorder().alarm();
+    }
 
-    Judgement finish(const std::stop_token& /*stop*/) override { return run_ ? run_->finish() : Judgement(); }
+    Judgement finish(const std::stop_token& stop) override {
+        if (!run_) {
+            return {};
+        }
+        // Before the load stops, since that leaves requests unanswered.
+        Judgement judgement{stop.stop_requested() ? std::vector<Finding>()
+                                                  : run_->recorder().judge_since_task()};
+        if (const std::lock_guard lock(mutex_); breach_) {
+            judgement.findings.push_back(*breach_);
+        }
+        judgement.add(run_->finish());
+        if (const std::optional<Finding> trouble = run_->client_trouble()) {
+            judgement.findings = {*trouble};
+        }
+        return judgement;
+    }
 
 private:
-    void use_system(const Sampler& sampler) {
-        if (!context_.settings.given("system")) {
-            load_element(context_.config).origin.reject("a <client> needs the key 'system'");
+    // The campaign ends at a failure between tasks as it would at one in a task.
+    void judge_time_since_task() {
+        for (const Finding& finding : run_->recorder().judge_since_task()) {
+            if (finding.verdict == Verdict::fail && context_.settings.text("on.failure") == "stop") {
+                const std::lock_guard lock(mutex_);
+                breach_ = breach_.value_or(finding);
+            } else {
+                context_.events.emit("finding", finding);
+            }
         }
-        if (!sampler.target.empty()) {
-            context_.topology.node(sampler.target);
-        }
-        const System& system = context_.registry.systems.at(context_.settings.text("system"));
-        clients_ = [this, &system](const std::string& node) { return system.client(context_, node); };
     }
 
     const Context& context_;
@@ -108,6 +132,7 @@ private:
     std::atomic<std::int64_t> task_ = 0;
     std::mutex mutex_;
     std::map<std::string, int> faults_on_;  // by node; under mutex_
+    std::optional<Finding> breach_;         // under mutex_, until alarm() has given it out
     std::optional<Run> run_;
 };
 

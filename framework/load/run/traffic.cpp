@@ -1,4 +1,6 @@
 #include <cmath>
+#include <cstdlib>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -9,6 +11,35 @@ namespace {
 
 Gap longer(const Gap& first, const Gap& second) {
     return second.length > first.length ? second : first;
+}
+
+// Those that a generator which stands still causes by itself.
+std::uint64_t errors_of_delay(const Tally& tally) {
+    std::uint64_t count = 0;
+    for (const Failure kind : {Failure::connect_timeout, Failure::timeout, Failure::unsent}) {
+        count += tally.failures[static_cast<std::size_t>(kind)];
+    }
+    return count;
+}
+
+// A lab's servers share the controller's cores, so a busy machine may be the cause of any breach.
+std::string hint_of_busy_machine() {
+    double load = 0;
+    const unsigned cores = std::thread::hardware_concurrency();
+    return getloadavg(&load, 1) == 1 && load > 2.0 * cores
+               ? fmt::format("; this machine has a load average of {:.0f} on {}", load,
+                             counted(cores, "core"))
+               : "";
+}
+
+Finding breach(const Traffic& traffic, std::string kind, const std::string& message, bool explained) {
+    if (!explained) {
+        return {Verdict::fail, std::move(kind), message + hint_of_busy_machine()};
+    }
+    return {Verdict::inconclusive, "load-starved",
+            fmt::format("{}, but the load's generator was itself kept from running for {} of {}{}", message,
+                        format_seconds(Duration(traffic.starved / 1ms)),
+                        format_seconds(Duration(traffic.length / 1ms)), hint_of_busy_machine())};
 }
 
 }  // namespace
@@ -28,6 +59,8 @@ void Traffic::append(const Traffic& later) {
     tally.merge(later.tally);
     length += later.length;
     outage = longer(outage, later.outage);
+    starved += later.starved;
+    longest_stall = std::max(longest_stall, later.longest_stall);
 }
 
 double Traffic::throughput() const {
@@ -83,20 +116,29 @@ std::vector<Finding> judge(const Traffic& traffic, const Thresholds& thresholds)
         return {{Verdict::inconclusive, "no-load", "the load finished no request"}};
     }
     std::vector<Finding> findings;
+    const double starved = std::min(in_ms(traffic.starved) / std::max(in_ms(traffic.length), 1.0), 1.0);
     if (const Micros p99 = tally.latency.quantile(0.99); thresholds.p99 && p99 > *thresholds.p99) {
-        findings.push_back({Verdict::fail, "load-p99",
-                            fmt::format("the load's p99 was {:.1f} ms, over load.threshold.p99 of {}",
-                                        in_ms(p99), format_duration(*thresholds.p99))});
+        findings.push_back(breach(traffic, "load-p99",
+                                  fmt::format("the load's p99 was {:.1f} ms, over load.threshold.p99 of {}",
+                                              in_ms(p99), format_duration(*thresholds.p99)),
+                                  starved >= 0.01 && p99 - traffic.longest_stall <= *thresholds.p99));
     }
     if (thresholds.error_ratio && traffic.error_ratio() > *thresholds.error_ratio) {
-        findings.push_back({Verdict::fail, "load-errors",
-                            fmt::format("{} of {} requests failed, over load.threshold.error.ratio of {}",
-                                        tally.errors(), tally.requests(), *thresholds.error_ratio)});
+        // Stalls can have timed out only the requests that were due during them.
+        const double delayed =
+            static_cast<double>(errors_of_delay(tally)) / static_cast<double>(tally.requests());
+        findings.push_back(
+            breach(traffic, "load-errors",
+                   fmt::format("{} of {} requests failed, over load.threshold.error.ratio of {}",
+                               tally.errors(), tally.requests(), *thresholds.error_ratio),
+                   traffic.error_ratio() - std::min(delayed, starved) <= *thresholds.error_ratio));
     }
     if (thresholds.tps && traffic.throughput() < *thresholds.tps) {
-        findings.push_back({Verdict::fail, "load-throughput",
-                            fmt::format("{:.1f} requests succeeded a second, under load.threshold.tps of {}",
-                                        traffic.throughput(), *thresholds.tps)});
+        findings.push_back(
+            breach(traffic, "load-throughput",
+                   fmt::format("{:.1f} requests succeeded a second, under load.threshold.tps of {}",
+                               traffic.throughput(), *thresholds.tps),
+                   traffic.throughput() >= *thresholds.tps * (1 - starved)));
     }
     if (tally.successes() == 0) {
         findings.push_back(

@@ -31,6 +31,9 @@ struct Traffic {
     Tally tally;
     Micros length{};
     Gap outage;  // the longest that touched this stretch
+    // For how long a sending thread was kept from running: in all, and at most in one slice.
+    Micros starved{};
+    Micros longest_stall{};
 
     void append(const Traffic& later);
     // Successes a second.
@@ -45,7 +48,8 @@ Json brief_figures(const Traffic& traffic);
 // Those, the outage, the bytes and the first error.
 Json full_figures(const Traffic& traffic);
 
-// The thresholds that it breaks; or that it proves nothing, because no request succeeded.
+// The thresholds that it breaks; or that it proves nothing, because no request succeeded. A breach that the
+// generator's own stalls can explain is inconclusive.
 std::vector<Finding> judge(const Traffic& traffic, const Thresholds& thresholds);
 
 }  // namespace failover::load

@@ -102,6 +102,22 @@ TEST(LoadThresholds, EachCanFailARun) {
     EXPECT_EQ(judge({}, {50ms}).at(0).verdict, Verdict::inconclusive);
 }
 
+TEST(LoadThresholds, ABreachThatTheGeneratorsStallsExplainIsInconclusive) {
+    Traffic traffic{tally_of(0ms, 900ms), 2s};
+    traffic.tally.merge(tally_of(0ms, 900ms, Failure::unsent));
+    const Thresholds thresholds{100ms, 0.1, 0.9};
+    const auto count = [&](Verdict verdict) {
+        return std::ranges::count(judge(traffic, thresholds), verdict, &Finding::verdict);
+    };
+    traffic.starved = traffic.longest_stall = 50ms;
+    EXPECT_EQ(count(Verdict::fail), 3);
+    traffic.starved = traffic.longest_stall = 1s;
+    EXPECT_EQ(count(Verdict::inconclusive), 3);
+    EXPECT_THAT(judge(traffic, thresholds).at(0).message, HasSubstr("kept from running"));
+    traffic.tally.merge(tally_of(0ms, 1ms, Failure::status));
+    EXPECT_EQ(count(Verdict::fail), 1) << "a stall does not make a server answer with an error";
+}
+
 class Playback final : public Generator {
 public:
     explicit Playback(std::deque<Slice>& slices) : slices_(slices) {}
