@@ -46,7 +46,9 @@ Setup::Setup(const Registry& registry, const fs::path& file, const Strings& over
     : config(Config::load(file, overrides)),
       settings(config.settings(all_settings(registry))),
       cluster(make_cluster(registry, config, settings, run_dir)),
-      context{config, settings, cluster->topology(), registry, events, nullptr, run_dir, random_token(4)} {}
+      context{config, settings, cluster->topology(), registry, events, nullptr, run_dir, random_token(4)} {
+    check_size_limits(config, context.topology.nodes.size());
+}
 
 void Setup::validate() const {
     Campaign(context).check_plans();

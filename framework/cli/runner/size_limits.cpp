@@ -11,9 +11,11 @@ namespace {
 
 constexpr int most_of_other_elements = 2000;
 
-void count_elements(const std::vector<Element>& elements, std::map<std::string, int>& counts) {
-    static const std::map<std::string, int> limits{
-        {"node", 1000}, {"service", 250}, {"task", 10000}, {"action", 10000}};
+constexpr int most_actions_times_nodes = 250000;
+
+using Counts = std::map<std::string, int>;
+
+void count_elements(const std::vector<Element>& elements, const Counts& limits, Counts& counts) {
     for (const Element& element : elements) {
         const auto own = limits.find(element.name);
         const int limit = own == limits.end() ? most_of_other_elements : own->second;
@@ -21,15 +23,17 @@ void count_elements(const std::vector<Element>& elements, std::map<std::string, 
             element.origin.reject(
                 fmt::format("more <{}> elements than the limit of {}", element.name, limit));
         }
-        count_elements(element.children, counts);
+        count_elements(element.children, limits, counts);
     }
 }
 
 }  // namespace
 
-void check_size_limits(const Config& config) {
-    std::map<std::string, int> counts;
-    count_elements(config.elements(), counts);
+void check_size_limits(const Config& config, std::size_t nodes) {
+    const int most_actions = std::min(10000, most_actions_times_nodes / std::max(static_cast<int>(nodes), 1));
+    const Counts limits{{"node", 1000}, {"service", 250}, {"task", 10000}, {"action", most_actions}};
+    Counts counts;
+    count_elements(config.elements(), limits, counts);
     std::optional<Config> actions;
     try {
         actions = load_action_file(config);
@@ -39,7 +43,7 @@ void check_size_limits(const Config& config) {
     }
     if (actions) {
         counts.clear();
-        count_elements(actions->elements(), counts);
+        count_elements(actions->elements(), limits, counts);
     }
 }
 

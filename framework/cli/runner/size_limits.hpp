@@ -6,7 +6,8 @@
 
 namespace failover {
 
-// Counts in `config` and in its action file. Throws InputError, naming the limit.
-void check_size_limits(const Config& config);
+// Counts in `config` and in its action file. Throws InputError, naming the limit. Each action is checked on
+// each node, so many `nodes` lower the limit on actions.
+void check_size_limits(const Config& config, std::size_t nodes = 1);
 
 }  // namespace failover

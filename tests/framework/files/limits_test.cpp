@@ -103,6 +103,8 @@ TEST_F(Limits, OfServicesNodesTasksAndProperties) {
         quickly_refused(validate(repeated(pause, 20000)), "<action> elements than the limit of 10000"));
     EXPECT_TRUE(quickly_refused(validate(numbered("<property name='var.", "' value=''/>", 20000)),
                                 "more properties than the limit of 10000"));
+    EXPECT_TRUE(quickly_refused(with_cluster(repeated(pause, 1001) + lab + nodes),
+                                "<action> elements than the limit of 1000\n"));
     save("tasks.xml", "<configuration>" + repeated("<task/>", 10001) + "</configuration>");
     EXPECT_TRUE(quickly_refused(validate("<property name='action.file.name' value='tasks.xml'/>"),
                                 "<task> elements than the limit of 10000"));
