@@ -38,6 +38,8 @@ std::vector<pid_t> numbered_entries(const std::string& directory) {
 class ProcStat {
 public:
     enum Field {
+        parent = 4,
+        flags = 9,
         minor_faults = 10,
         children_minor_faults = 11,
         major_faults = 12,
@@ -171,6 +173,17 @@ Processes descendants_of(const ProcessId& root) {
     Processes tree = process_tree(root);
     std::erase(tree, root);
     return tree;
+}
+
+std::optional<ProcessId> parent_of(const ProcessId& process) {
+    const ProcStat stat(process.pid);
+    return stat.shows(process) ? identify_process(static_cast<pid_t>(stat[ProcStat::parent])) : std::nullopt;
+}
+
+bool is_exiting(const ProcessId& process) {
+    constexpr std::int64_t pf_exiting = 4;
+    const ProcStat stat(process.pid);
+    return !stat.shows(process) || (stat[ProcStat::flags] & pf_exiting) != 0;
 }
 
 bool is_alive(const ProcessId& process) {

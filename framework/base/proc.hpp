@@ -30,9 +30,13 @@ Processes all_processes();
 Processes descendants_of(const ProcessId& root);
 // `root` and its descendants; empty if it has gone.
 Processes process_tree(const ProcessId& root);
+// Nothing for process 1, and if either has gone.
+std::optional<ProcessId> parent_of(const ProcessId& process);
 
 // A zombie is not alive, unless some of its threads still run.
 bool is_alive(const ProcessId& process);
+// Whether it has gone or is on its way out of the kernel, when most of its files in /proc refuse a reader.
+bool is_exiting(const ProcessId& process);
 // Whether a signal has stopped every thread.
 bool is_stopped(const ProcessId& process);
 // The kernel's letter (R, S, D, T...), or nothing if it is not alive.

@@ -123,7 +123,8 @@ std::unique_ptr<HostService> read_service(const Host& host, const Element& eleme
                   .log_limit = attributes.bytes("log.limit"),
                   .state_file = own_files + ".json"},
         .stop = scripts["stop"]};
-    auto runner = (managed ? make_managed_runner : make_external_runner)(attributes, std::move(commands));
+    const auto make_outside_runner = attributes.given("unit") ? make_unit_runner : make_external_runner;
+    auto runner = (managed ? make_managed_runner : make_outside_runner)(attributes, std::move(commands));
     return std::make_unique<HostService>(host, std::move(attributes), std::move(runner));
 }
 

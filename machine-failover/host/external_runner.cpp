@@ -1,11 +1,10 @@
-#include <mutex>
-
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <failover/base/error.hpp>
-#include <failover/host/runner.hpp>
+#include <failover/host/external_runner.hpp>
+#include <failover/host/signals.hpp>
 
 namespace failover {
 namespace {
@@ -48,113 +47,101 @@ ProcessId process_in_pidfile(const fs::path& path) {
     return process;
 }
 
-class ExternalRunner : public Runner {
-public:
-    ExternalRunner(const Settings& attributes, ServiceScripts scripts)
-        : attributes_(attributes),
-          scripts_(std::move(scripts)),
-          pid_command_(attributes.text("pid.command")) {
-        if (kind_ == ServiceKind::unit) {
-            const std::string unit = shell_quote(attributes.text("unit"));
-            pid_command_ = "systemctl show --property MainPID --value -- " + unit;
-            if (scripts_.start.script.empty()) {
-                scripts_.start.script = "systemctl start -- " + unit;
-            }
-            if (scripts_.stop.empty()) {
-                scripts_.stop = "systemctl stop -- " + unit;
-            }
-        }
-    }
-
-    ServiceKind kind() const override { return kind_; }
-    bool can_start() const override { return !scripts_.start.script.empty(); }
-    bool returns_by_itself() const override {
-        return attributes_.flag("supervised") && !(can_start() && fs::exists(stopped_marker()));
-    }
-
-    ProcessSighting find() const override {
-        try {
-            const Processes tree =
-                process_tree(kind_ == ServiceKind::pidfile ? process_in_pidfile(attributes_.path("pidfile"))
-                                                           : ask_for_pid());
-            if (std::ranges::count(tree, getpid(), &ProcessId::pid) > 0) {
-                return {.reason = "its processes include the agent itself"};
-            }
-            return {.processes = tree, .reason = tree.empty() ? "it has just ended" : ""};
-        } catch (const InputError& error) {
-            return {.reason = error.what()};
-        }
-    }
-
-    pid_t start(const Environment& /*environment*/) const override {
-        if (kind_ == ServiceKind::unit) {
-            run_service_script(scripts_, "systemctl reset-failed -- " + shell_quote(attributes_.text("unit")),
-                               10s);
-        }
-        start_supervisor(scripts_.start);
-        ProcessSighting sighting;
-        int status = 0;
-        const auto settled = [&] {
-            status = read_supervisor_state(scripts_.start.state_file).exit_status.value_or(0);
-            sighting = find();
-            return !sighting.processes.empty() || status != 0;
-        };
-        wait_for(settled, attributes_.duration("start.timeout"));
-        if (!sighting.processes.empty()) {
-            fs::remove(stopped_marker());
-            return sighting.processes.front().pid;
-        }
-        throw std::runtime_error(status == 0 ? "it did not appear after its start command: " + sighting.reason
-                                             : fmt::format("its start command exited with status {}; see {}",
-                                                           status, scripts_.start.log.string()));
-    }
-
-    bool request_stop(Duration grace) const override {
-        if (scripts_.stop.empty()) {
-            return false;
-        }
-        write_file(stopped_marker(), "");
-        return run_service_script(scripts_, scripts_.stop, grace).ok();
-    }
-
-private:
-    // A supervisor does not bring back what it was told to stop, so the agent has to.
-    fs::path stopped_marker() const {
-        return fs::path(scripts_.start.state_file).replace_extension("stopped");
-    }
-
-    // One request asks many times, and a container runtime takes tens of milliseconds to answer.
-    ProcessId ask_for_pid() const {
-        const std::scoped_lock lock(mutex_);
-        if (since(asked_) > 1s || !is_alive(last_answer_)) {
-            const std::string source = fmt::format("'{}'", pid_command_);
-            const CommandResult result = run_service_script(scripts_, pid_command_, 10s);
-            // Silence says nothing about the service, and one taken for dead could be started twice.
-            if (result.ok()) {
-                last_answer_ = process_named_by(result.output, source);
-            } else if (result.status || !is_alive(last_answer_)) {
-                throw InputError(fmt::format("{} {}", source, result.describe()));
-            }
-            asked_ = Clock::now();
-        }
-        return last_answer_;
-    }
-
-    Settings attributes_;
-    ServiceScripts scripts_;
-    std::string pid_command_;
-    ServiceKind kind_ = attributes_.given("pidfile") ? ServiceKind::pidfile
-                        : attributes_.given("unit")  ? ServiceKind::unit
-                                                     : ServiceKind::container;
-    mutable std::mutex mutex_;
-    mutable Instant asked_;
-    mutable ProcessId last_answer_;
-};
-
 }  // namespace
 
+ExternalRunner::ExternalRunner(Settings attributes, ServiceScripts scripts, std::string pid_command)
+    : attributes_(std::move(attributes)), scripts_(std::move(scripts)), pid_command_(std::move(pid_command)) {}
+
+ServiceKind ExternalRunner::kind() const {
+    return pid_command_.empty() ? ServiceKind::pidfile : ServiceKind::container;
+}
+
+bool ExternalRunner::returns_by_itself() const {
+    return attributes_.flag("supervised") && !(can_start() && fs::exists(stopped_marker()));
+}
+
+ProcessSighting ExternalRunner::find() const {
+    ProcessSighting sighting;
+    try {
+        sighting.processes = process_tree(main_process());
+        sighting.reason = sighting.processes.empty() ? "it has just ended" : "";
+    } catch (const InputError& error) {
+        sighting.reason = error.what();
+    }
+    add_other_processes(sighting);
+    if (std::ranges::count(sighting.processes, getpid(), &ProcessId::pid) > 0) {
+        return {.reason = "its processes include the agent itself"};
+    }
+    return sighting;
+}
+
+pid_t ExternalRunner::start(const Environment& /*environment*/, Duration timeout) const {
+    // A server that is exiting deletes its pid file before it lets go of its port and its locks.
+    await_exit({last_seen()}, std::min<Duration>(timeout, 5s));
+    start_supervisor(scripts_.start);
+    ProcessSighting sighting;
+    int status = 0;
+    const auto settled = [&] {
+        status = read_supervisor_state(scripts_.start.state_file).exit_status.value_or(0);
+        sighting = find();
+        return sighting.is_running() || status != 0;
+    };
+    wait_for(settled, timeout);
+    if (sighting.is_running()) {
+        fs::remove(stopped_marker());
+        return sighting.processes.front().pid;
+    }
+    throw std::runtime_error(status == 0 ? "it did not appear after its start command: " + sighting.reason
+                                         : fmt::format("its start command exited with status {}; see {}",
+                                                       status, scripts_.start.log.string()));
+}
+
+bool ExternalRunner::request_stop(Duration grace) const {
+    if (scripts_.stop.empty()) {
+        return false;
+    }
+    mark_stopped();
+    return run(scripts_.stop, grace).ok();
+}
+
+CommandResult ExternalRunner::run(const std::string& script, Duration timeout) const {
+    return run_service_script(scripts_, script, timeout);
+}
+
+void ExternalRunner::mark_stopped() const {
+    write_file(stopped_marker(), "");
+}
+
+fs::path ExternalRunner::stopped_marker() const {
+    return fs::path(scripts_.start.state_file).replace_extension("stopped");
+}
+
+ProcessId ExternalRunner::main_process() const {
+    const std::scoped_lock lock(mutex_);
+    if (pid_command_.empty()) {
+        last_answer_ = process_in_pidfile(attributes_.path("pidfile"));
+    } else if (since(asked_) > 1s || !is_alive(last_answer_)) {
+        // The answer is kept, since one request asks many times and a container runtime is slow to answer.
+        const std::string source = fmt::format("'{}'", pid_command_);
+        const CommandResult result = run(pid_command_);
+        // Silence says nothing about the service, and one taken for dead could be started twice.
+        if (result.ok()) {
+            last_answer_ = process_named_by(result.output, source);
+        } else if (result.status || !is_alive(last_answer_)) {
+            throw InputError(fmt::format("{} {}", source, result.describe()));
+        }
+        asked_ = Clock::now();
+    }
+    return last_answer_;
+}
+
+ProcessId ExternalRunner::last_seen() const {
+    const std::scoped_lock lock(mutex_);
+    return last_answer_;
+}
+
 std::unique_ptr<Runner> make_external_runner(const Settings& attributes, ServiceScripts scripts) {
-    return std::make_unique<ExternalRunner>(attributes, std::move(scripts));
+    return std::make_unique<ExternalRunner>(attributes, std::move(scripts), attributes.text("pid.command"));
 }
 
 }  // namespace failover

@@ -32,7 +32,7 @@ public:
 
     ProcessSighting find() const override {
         const SupervisorState now = state();
-        ProcessSighting sighting{.processes = process_tree(now.command), .exit_status = now.exit_status};
+        ProcessSighting sighting{.processes = process_tree(now.command), .exit_status = now.exit_status, .latest_run = now.command};
         if (sighting.processes.empty()) {
             sighting.reason = now.exit_status ? fmt::format("it exited with status {}", *now.exit_status)
                                               : "it has not been started";
@@ -46,7 +46,7 @@ public:
         return sighting;
     }
 
-    pid_t start(const Environment& environment) const override {
+    pid_t start(const Environment& environment, Duration /*timeout*/) const override {
         Supervision supervision = scripts_.start;
         if (!fs::is_directory(supervision.directory)) {
             throw std::runtime_error(fmt::format("{} is not a directory", supervision.directory.string()));
@@ -62,21 +62,17 @@ public:
         return !scripts_.stop.empty() && run_service_script(scripts_, scripts_.stop, grace).ok();
     }
 
-    void before_ending(Ending ending) const override {
-        if (ends_supervisor(ending)) {
-            send_signal(state().supervisor, SIGTERM);
+    std::function<void()> prepare_ending(Ending ending) const override {
+        if (ending == Ending::kill && scripts_.start.restart) {
+            return {};
         }
-    }
-
-    void after_ending(Ending ending) const override {
-        if (ends_supervisor(ending)) {
-            see_off(state().supervisor);
-        }
+        const ProcessId supervisor = state().supervisor;
+        send_signal(supervisor, SIGTERM);
+        return [supervisor] { see_off(supervisor); };
     }
 
 private:
     SupervisorState state() const { return read_supervisor_state(scripts_.start.state_file); }
-    bool ends_supervisor(Ending ending) const { return ending != Ending::kill || !scripts_.start.restart; }
 
     ServiceScripts scripts_;
 };

@@ -9,8 +9,12 @@ namespace failover {
 
 struct ProcessSighting {
     Processes processes;  // the main one first
-    std::string reason;   // why there are none
+    std::string reason;   // why it does not run
     std::optional<int> exit_status;
+    bool only_leftovers = false;  // the service has ended, and `processes` outlived it
+    ProcessId latest_run;         // of a managed service: the main process of its last run, even if that ended
+
+    bool is_running() const { return !processes.empty() && !only_leftovers; }
 };
 
 class Runner {
@@ -21,14 +25,15 @@ public:
     virtual ProcessSighting find() const = 0;
     virtual bool can_start() const = 0;
     // Returns the main process's pid. Throws std::runtime_error.
-    virtual pid_t start(const Environment& environment) const = 0;
+    virtual pid_t start(const Environment& environment, Duration timeout) const = 0;
     // Whether something other than the agent is going to start it.
     virtual bool returns_by_itself() const = 0;
+    // Whether a supervisor that should start it is known to have stopped trying.
+    virtual bool supervisor_gave_up() const { return false; }
     // Asks for a clean stop by the service's own means. Returns false if it has none.
     virtual bool request_stop(Duration grace) const = 0;
-    // Both surround every ending.
-    virtual void before_ending(Ending /*ending*/) const {}
-    virtual void after_ending(Ending /*ending*/) const {}
+    // Called before every ending. Returns what is left to do once the processes have gone, if anything.
+    virtual std::function<void()> prepare_ending(Ending /*ending*/) const { return {}; }
 };
 
 struct ServiceScripts {
@@ -37,7 +42,8 @@ struct ServiceScripts {
 };
 
 std::unique_ptr<Runner> make_managed_runner(const Settings& attributes, ServiceScripts scripts);
-// For `pidfile`, `unit` and `pid.command`.
+std::unique_ptr<Runner> make_unit_runner(const Settings& attributes, ServiceScripts scripts);
+// For `pidfile` and `pid.command`.
 std::unique_ptr<Runner> make_external_runner(const Settings& attributes, ServiceScripts scripts);
 
 // Runs `script` to its end, in the directory and as the user that the start command gets.

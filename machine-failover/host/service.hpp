@@ -10,6 +10,7 @@
 namespace failover {
 
 class Host;
+class PortCheck;
 class Runner;
 
 using Environment = std::map<std::string, std::string>;
@@ -28,9 +29,18 @@ enum class ServiceKind {
 };
 
 enum class Ending {
-    kill,       // SIGKILL; a supervisor may start it again
-    stop,       // cleanly, and SIGKILL after the grace period
-    power_off,  // SIGKILL, and a managed service stays down even if it is supervised
+    kill,           // SIGKILL; a supervisor may start it again
+    stop,           // cleanly, and SIGKILL after the grace period
+    kill_and_hold,  // SIGKILL, and the agent's own supervisor or systemd is kept from starting it again
+};
+
+// A service as one fault finds it.
+struct Presence {
+    Processes processes;
+    Strings ended_by;  // if it has no process: the other faults in force that account for that
+
+    // Whether it runs, or would but for those faults.
+    bool is_expected() const { return !processes.empty() || !ended_by.empty(); }
 };
 
 class HostService {
@@ -49,10 +59,15 @@ public:
     bool supervised() const { return attributes_.flag("supervised"); }
 
     ServiceStatus status() const;
-    // The main process first, then its descendants. Empty if it is not running.
+    // Nothing if it is not running.
+    std::optional<ProcessId> main_process() const;
+    // The main process first. A unit that is not running may still have some in its cgroup.
     Processes processes() const;
     // The same, for plan(): throws Conflict, with the cause, if it is not running.
     Processes require_running() const;
+    Presence presence(const std::string& fault) const;
+    // For plan(): throws Conflict, with the cause, if it is not running and no other fault accounts for that.
+    void require_expected(const std::string& fault) const;
     // For obstacle(): why the agent may not signal it, or empty.
     std::string signal_obstacle() const;
     // For obstacle(): why it could not be taken down and brought back, or empty.
@@ -61,17 +76,22 @@ public:
     // Starts it unless it runs. Throws Conflict while a fault holds it down.
     void start() const;
 
-    // Ends every process, paused or not, and holds the service down for `fault`. Proven once all are gone.
+    // Ends every process, paused or not, and holds the service down for `fault`. Proven once all are gone
+    // and nothing that they leave serves the port.
     Proof take_down(const std::string& fault, Ending ending, Duration grace = 10s) const;
     // Lifts that hold, if there is one, and starts the service unless another fault holds it down. If it is
-    // supervised, or with `await_supervisor`, this waits for the supervisor to do so.
+    // supervised, or with `await_supervisor`, this waits for the supervisor to do so. A start that fails
+    // under a fault such as DiskError shows only in the evidence.
     Proof bring_up(const std::string& fault, bool await_supervisor = false) const;
     // Lifts that hold and starts nothing.
     Proof leave_down(const std::string& fault) const;
+    // If something else has started the service, lifts that hold and returns the new main process.
+    std::optional<ProcessId> release_if_back(const std::string& fault) const;
     // The faults that hold it down.
     Strings held_down_by() const;
 
-    // Stops every process with SIGSTOP and holds them for `fault`. Proven once every thread has stopped.
+    // Stops every process with SIGSTOP and holds them for `fault`. Proven once every thread has stopped and
+    // no other process serves the port.
     Proof pause(const std::string& fault) const;
     // Lifts that hold and resumes those processes that no other fault holds.
     Proof unpause(const std::string& fault) const;
@@ -83,12 +103,14 @@ private:
     Processes freeze(HoldKind kind, const std::string& fault, Duration timeout) const;
     bool stop_cleanly(const Processes& processes, Duration grace) const;
     Proof finish_ending(const std::string& fault) const;
-    Json ensure_running(const std::function<bool()>& left_to_supervisor) const;
+    Json ensure_running(const std::function<bool()>& left_to_supervisor, Duration timeout) const;
+    Json start_despite_faults(const std::string& fault, bool await_supervisor) const;
 
     const Host& host_;
     Settings attributes_;
     std::string name_;
     std::unique_ptr<Runner> runner_;
+    std::unique_ptr<PortCheck> port_check_;
 };
 
 }  // namespace failover

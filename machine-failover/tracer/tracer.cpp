@@ -76,7 +76,7 @@ void Tracer::set_rules(TraceRules rules) {
         }
     }
     rules_ = std::move(rules);
-    std::erase_if(calls_hit_, [&](const auto& count) { return !rules_.contains(count.first); });
+    std::erase_if(counts_, [&](const auto& count) { return !rules_.contains(count.first); });
     for (const auto& [name, rule] : rules_) {
         if (is_alive(rule.probe)) {
             attach(rule.probe.pid);
@@ -158,11 +158,17 @@ Duration Tracer::apply_rules(pid_t id, const std::vector<FileUse>& uses, Thread&
         const auto concerned = [&, &wanted = rule](const FileUse& use) {
             return contains(wanted.operations, use.operation) && use.is_inside(wanted.dir);
         };
-        const bool chosen = is_probe ? rule.probe.pid == id : random_.fraction() * 100 < rule.percent;
-        if (chosen && std::ranges::any_of(uses, concerned)) {
+        if ((is_probe && rule.probe.pid != id) || std::ranges::none_of(uses, concerned)) {
+            continue;
+        }
+        const bool hit = is_probe || random_.fraction() * 100 < rule.percent;
+        if (hit) {
             delay += rule.delay;
             thread.error = thread.error != 0 ? thread.error : rule.error;
-            calls_hit_[name] += is_probe ? 0 : 1;
+        }
+        if (!is_probe) {
+            ++counts_[name].contact;
+            counts_[name].calls_hit += hit ? 1 : 0;
         }
     }
     if (thread.error != 0) {
@@ -187,6 +193,11 @@ Instant Tracer::ration_time(Instant now) {
     const bool had_time = !std::exchange(out_of_time_, now >= period_start + running);
     if (had_time && out_of_time_) {
         interrupt_all();
+    }
+    for (const auto& [name, rule] : rules_) {
+        if (out_of_time_ && rule.running < throttle_period) {
+            counts_[name].contact = std::max<std::int64_t>(counts_[name].contact, std::ssize(threads_));
+        }
     }
     return period_start + (out_of_time_ ? throttle_period : running);
 }

@@ -29,6 +29,13 @@ void from_json(const Json& json, TraceRule& rule);
 // By name.
 using TraceRules = std::map<std::string, TraceRule>;
 
+// What a rule has met in the followed processes.
+struct RuleCounts {
+    std::int64_t calls_hit = 0;  // delayed or failed
+    // The calls that were subject to it, hit or not. For a throttle, the most threads that it held at once.
+    std::int64_t contact = 0;
+};
+
 // At most one in a process, which has one thread and must exit to let go.
 class Tracer {
 public:
@@ -41,8 +48,7 @@ public:
     // Traced threads make progress only during this call.
     void serve_for(Duration duration);
 
-    // How many of the followed processes' calls a rule has delayed or failed.
-    std::int64_t calls_hit(const std::string& rule) { return calls_hit_[rule]; }
+    RuleCounts counts(const std::string& rule) { return counts_[rule]; }
 
 private:
     struct Thread {
@@ -61,7 +67,7 @@ private:
 
     TraceRules rules_;
     std::map<pid_t, Thread> threads_;
-    std::map<std::string, std::int64_t> calls_hit_;
+    std::map<std::string, RuleCounts> counts_;
     bool out_of_time_ = false;
     Random random_;
 };

@@ -12,6 +12,21 @@ namespace {
 
 constexpr std::int64_t burn_block_size = 1 << 20;
 
+// The DiskFull faults that leave this one no room. It begins to write when they heal.
+Strings faults_that_fill(const Injection& injection) {
+    const dev_t device = DataDir(injection.service()).device();
+    Strings ids;
+    for (const LedgerEntry& entry : injection.host().ledger().in_force()) {
+        for (const HostService* service : injection.host().services()) {
+            if (entry.type == "DiskFull" && entry.params.at("service") == service->name() &&
+                DataDir(*service).device() == device) {
+                ids.push_back(entry.id);
+            }
+        }
+    }
+    return ids;
+}
+
 class DiskBurn : public Fault {
 public:
     std::string obstacle(const Host& /*host*/, const HostService* service) const override {
@@ -21,8 +36,9 @@ public:
     }
 
     Json plan(const Injection& injection) const override {
+        const bool is_filled = !faults_that_fill(injection).empty();
         const std::int64_t free = DataDir(injection.service()).free_bytes();
-        if (injection.params().bytes("size") > free / 2) {
+        if (!is_filled && injection.params().bytes("size") > free / 2) {
             throw Conflict(fmt::format("size is more than half of the {} MiB that are free", free >> 20));
         }
         return Json::object();
@@ -32,11 +48,17 @@ public:
         injection.start_helper();
         const Instant start = Clock::now();
         const Processes burner{helper_of(injection)};
-        const bool burns = wait_for([&] { return usage_of(burner).disk_write_bytes > burn_block_size; }, 5s);
-        return proof_if(
-            burns,
-            {{"disk_write_bytes", usage_of(burner).disk_write_bytes}, {"elapsed_ms", since(start).count()}},
-            "the kernel counted no writes to the disk");
+        Strings filled_by;
+        const auto is_settled = [&] {
+            filled_by = faults_that_fill(injection);
+            return !filled_by.empty() || usage_of(burner).disk_write_bytes > burn_block_size;
+        };
+        const bool settled = wait_for(is_settled, 5s);
+        Json evidence{{"disk_write_bytes", usage_of(burner).disk_write_bytes}, {"elapsed_ms", since(start).count()}};
+        if (!filled_by.empty()) {
+            evidence["already_full_by"] = filled_by;
+        }
+        return proof_if(settled, evidence, "the kernel counted no writes to the disk");
     }
 
     Proof undo(Injection& injection) const override { return helpers_ended(injection); }

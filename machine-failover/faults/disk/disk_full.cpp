@@ -82,7 +82,7 @@ public:
 
     Json plan(const Injection& injection) const override {
         check_fillable(injection, DataDir(injection.service()));
-        return note_whether_running(injection.service());
+        return note_whether_running(injection);
     }
 
     Proof apply(Injection& injection) const override {

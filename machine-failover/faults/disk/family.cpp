@@ -6,13 +6,13 @@ namespace failover {
 
 Family disk_family() {
     return {
-        .faults = {{"DiskFull", disk_full()},
-                   {"DiskBurn", disk_burn()},
-                   {"DiskSlow", disk_slow()},
-                   {"DiskError", disk_error()},
-                   {"DiskReadOnly", disk_read_only()},
-                   {"CorruptFile", corrupt_file()},
-                   {"WipeData", wipe_data()},
+        .faults = {{"DiskFull", on_mounted_volume(disk_full())},
+                   {"DiskBurn", on_mounted_volume(disk_burn())},
+                   {"DiskSlow", on_mounted_volume(disk_slow())},
+                   {"DiskError", on_mounted_volume(disk_error())},
+                   {"DiskReadOnly", on_mounted_volume(disk_read_only())},
+                   {"CorruptFile", on_mounted_volume(corrupt_file())},
+                   {"WipeData", on_mounted_volume(wipe_data())},
                    {"PowerLoss", power_loss()}},
         .settings = Volume::settings(),
         .service_attributes = {{.name = "keep",

@@ -14,6 +14,9 @@ std::shared_ptr<const Fault> corrupt_file();
 std::shared_ptr<const Fault> wipe_data();
 std::shared_ptr<const Fault> power_loss();
 
+// `fault`, made to wait while PowerLoss has the node's volume unmounted.
+std::shared_ptr<const Fault> on_mounted_volume(std::shared_ptr<const Fault> fault);
+
 // Mounts the node's volume, if it has one.
 void prepare_volume(const Host& host);
 

@@ -53,7 +53,7 @@ public:
     Json plan(const Injection& injection) const override {
         Strings services;
         for (const HostService* service : injection.host().services()) {
-            if (!service->processes().empty() || !service->held_down_by().empty() || service->supervised()) {
+            if (service->presence(injection.id()).is_expected() || service->supervised()) {
                 services.push_back(service->name());
             }
         }
@@ -62,11 +62,14 @@ public:
 
     Proof apply(Injection& injection) const override {
         const Host& host = injection.host();
+        int contact = 0;
         Proof proof = for_each_service(injection, [&](const HostService& service) {
-            Proof ended = service.take_down(injection.id(), Ending::power_off);
+            Proof ended = service.take_down(injection.id(), Ending::kill_and_hold);
             ended.proven = ended.proven || ended.evidence.at("ended").empty();  // it was between restarts
+            contact += ended.evidence.at("contact").get<int>();
             return ended;
         });
+        proof.evidence["contact"] = contact;
         if (!proof.proven) {
             return proof;
         }

@@ -36,10 +36,12 @@ Proof Reboot::apply(Injection& injection) const {
         return reboot_machine(injection.host());
     }
     Proof proof{.proven = true};
+    int ended = 0;
     bool any_was_there = false;
     for (const HostService* service : injection.host().services()) {
-        Proof ending = service->take_down(injection.id(), Ending::power_off);
+        Proof ending = service->take_down(injection.id(), Ending::kill_and_hold);
         proof.evidence["ended"][service->name()] = ending.evidence.at("ended");
+        ended += ending.evidence.at("contact").get<int>();
         any_was_there = any_was_there || ending.proven;
         if (!ending.proven && !ending.evidence.at("ended").empty()) {
             return ending;
@@ -48,6 +50,7 @@ Proof Reboot::apply(Injection& injection) const {
     if (!any_was_there) {
         return {.evidence = {{"reason", "no service was running"}}};
     }
+    proof.evidence["contact"] = ended;
     sleep_for(injection.params().duration("downtime"));
     return proof;
 }

@@ -9,11 +9,21 @@ Proof proof_if(bool seen, Json evidence, std::string_view reason) {
     return {seen, std::move(evidence)};
 }
 
+Proof proof_of_absence(const Presence& presence) {
+    return proof_if(!presence.ended_by.empty(), {{"already_down_by", presence.ended_by}, {"contact", 0}},
+                    "the service was not running");
+}
+
+bool is_on_same_service(const LedgerEntry& entry, const Injection& injection) {
+    const auto named = entry.params.find("service");
+    return named != entry.params.end() && named->second == injection.params().text("service");
+}
+
 std::vector<LedgerEntry> others_like(const Injection& injection, std::string_view type) {
     std::vector<LedgerEntry> entries = injection.host().ledger().in_force();
     std::erase_if(entries, [&](const LedgerEntry& entry) {
         return entry.type != type || entry.id == injection.id() || entry.state == FaultState::healing ||
-               &injection.service() != &Injection(injection.host(), entry).service();
+               !is_on_same_service(entry, injection);
     });
     return entries;
 }
@@ -35,13 +45,13 @@ void save_totals(Injection& injection, Json totals) {
     injection.save(record);
 }
 
-Json note_whether_running(const HostService& service) {
-    return {{"should_run", !service.processes().empty() || !service.held_down_by().empty()}};
+Json note_whether_running(const Injection& injection) {
+    return {{"should_run", injection.service().presence(injection.id()).is_expected()}};
 }
 
 Proof restart_if_crashed(const Injection& injection, Proof healed) {
     const HostService& service = injection.service();
-    if (!healed.proven || !injection.record().value("should_run", false) || !service.processes().empty() ||
+    if (!healed.proven || !injection.record().value("should_run", false) || service.main_process() ||
         !service.held_down_by().empty()) {
         return healed;
     }

@@ -9,7 +9,7 @@
 #include <failover/pressure/traced_fault.hpp>
 
 // A record holds "service" and "rule" from the start. The tracer adds "tracer" once it has taken the rule up,
-// and "calls" once it has dropped it.
+// and "calls" and "contact" once it has dropped it.
 
 namespace failover {
 namespace {
@@ -35,6 +35,9 @@ class Follower {
 public:
     explicit Follower(const HostService& service) : service_(service) {}
 
+    // Makes the next catch_up() look for processes that are no children of those that it follows.
+    void look_again() { main_.reset(); }
+
     void catch_up(Tracer& tracer) {
         if ((main_ && is_alive(*main_)) || Clock::now() < next_look_) {
             return;
@@ -44,7 +47,7 @@ public:
         // Finding a unit or container runs a command, which must not take all the time.
         next_look_ = Clock::now() + 4 * (Clock::now() - start);
         if (!processes.empty() && tracer.follow(processes) && service_.processes() == processes) {
-            main_ = processes[0];
+            main_ = service_.main_process() == processes[0] ? std::optional(processes[0]) : std::nullopt;
         }
     }
 
@@ -63,7 +66,9 @@ void trace_while_wanted(const Host& host, const HostService& service) {
         std::map<std::string, Json> wanted = wanted_traces(host, service);
         for (auto& [id, record] : served) {
             if (!wanted.contains(id)) {
-                record["calls"] = tracer.calls_hit(id);
+                const RuleCounts counts = tracer.counts(id);
+                record["calls"] = counts.calls_hit;
+                record["contact"] = counts.contact;
                 host.ledger().save_record(id, record, false);
             }
         }
@@ -73,6 +78,9 @@ void trace_while_wanted(const Host& host, const HostService& service) {
         TraceRules rules;
         for (const auto& [id, record] : wanted) {
             rules[id] = record.at("rule");
+            if (!served.contains(id)) {
+                follower.look_again();
+            }
         }
         tracer.set_rules(std::move(rules));
         follower.catch_up(tracer);
@@ -124,7 +132,7 @@ std::string TracedFault::obstacle(const Host& /*host*/, const HostService* servi
     // The kernel guards this file by the same test as ptrace.
     const Descriptor memory(
         open(fmt::format("/proc/{}/mem", processes[0].pid).c_str(), O_RDONLY | O_CLOEXEC));
-    if (!memory && (errno == EACCES || errno == EPERM) && is_alive(processes[0])) {
+    if (!memory && (errno == EACCES || errno == EPERM) && !is_exiting(processes[0])) {
         return "the agent may not trace the service; that takes CAP_SYS_PTRACE, or the same user and "
                "kernel.yama.ptrace_scope 0";
     }
@@ -137,7 +145,7 @@ std::string TracedFault::obstacle(const Host& /*host*/, const HostService* servi
 }
 
 Json TracedFault::plan(const Injection& injection) const {
-    Json record = note_whether_running(injection.service());
+    Json record = note_whether_running(injection);
     record["service"] = injection.service().name();
     record["rule"] = rule(injection);
     return record;
@@ -150,7 +158,7 @@ Proof TracedFault::apply(Injection& injection) const {
         threads = count_traced(injection.service().processes(), tracer.pid);
         return threads.traced == threads.all;
     };
-    if (!wait_for(all_traced, 2s)) {
+    if (!wait_for(all_traced, tracer_patience)) {
         throw std::runtime_error(
             fmt::format("only {} of the service's {} threads can be traced", threads.traced, threads.all));
     }
@@ -170,15 +178,20 @@ Proof TracedFault::undo(Injection& injection) const {
         const bool alive = is_alive(tracer);
         traced = alive ? count_traced(service.processes(), tracer.pid).traced : 0;
         const bool dropped = injection.reload().contains("calls");
-        return traced == 0 || (dropped && !wanted_traces(injection.host(), service).empty());
+        return !alive || (dropped && (traced == 0 || !wanted_traces(injection.host(), service).empty()));
     };
-    if (!wait_for(let_go, 1500ms, {}, 2ms)) {
+    // Other faults need the same tracer, so a busy machine must not make this end it.
+    const bool is_shared = !wanted_traces(injection.host(), service).empty();
+    if (!wait_for(let_go, is_shared ? tracer_patience : 1500ms, {}, 2ms)) {
         send_signal(tracer, SIGKILL);
     }
     const bool released = wait_for(let_go, tracer_patience);
     Json evidence{{"threads_traced", traced}};
     if (injection.record().contains("calls")) {
         evidence["calls_affected"] = injection.record().at("calls");
+    }
+    if (injection.record().contains("contact")) {
+        evidence["contact"] = injection.record().at("contact");
     }
     return proof_if(released, evidence, "the service is still traced");
 }

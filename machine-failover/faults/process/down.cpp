@@ -12,9 +12,7 @@ Json DownFault::plan(const Injection& injection) const {
         !service.supervised()) {
         throw Conflict("nothing would start " + service.name() + " again: its <service> is not supervised");
     }
-    if (service.held_down_by().empty()) {
-        service.require_running();
-    }
+    service.require_expected(injection.id());
     return Json::object();
 }
 
@@ -24,17 +22,9 @@ Proof DownFault::undo(Injection& injection) const {
                             injection.params().flag("supervised") && service.kind() != ServiceKind::managed);
 }
 
-Proof KillProcess::apply(Injection& injection) const {
-    return injection.service().take_down(injection.id(), Ending::kill);
-}
-
-Proof StopProcess::apply(Injection& injection) const {
-    return injection.service().take_down(injection.id(), Ending::stop, injection.params().duration("grace"));
-}
-
-Json RestartProcess::plan(const Injection& injection) const {
-    injection.service().require_running();
-    return DownFault::plan(injection);
+Ending DownFault::kill_ending(const Injection& injection) {
+    const bool supervised = injection.params().flag("supervised") || injection.service().supervised();
+    return supervised ? Ending::kill : Ending::kill_and_hold;
 }
 
 Proof RestartProcess::apply(Injection& injection) const {

@@ -7,7 +7,7 @@ std::string PauseProcess::obstacle(const Host& /*host*/, const HostService* serv
 }
 
 Json PauseProcess::plan(const Injection& injection) const {
-    injection.service().require_running();
+    injection.service().require_expected(injection.id());
     return Json::object();
 }
 

@@ -1,5 +1,5 @@
-// Faults that end or freeze a service's processes. The holds that HostService keeps are their whole undo
-// record.
+// Faults that end or freeze a service's processes. The holds that HostService keeps are all that undoing
+// them needs.
 #pragma once
 
 #include <failover/host/fault.hpp>
@@ -12,21 +12,34 @@ public:
     std::string obstacle(const Host& host, const HostService* service) const override;
     Json plan(const Injection& injection) const override;
     Proof undo(Injection& injection) const override;
+
+protected:
+    // A kill holds the service down, unless the user has left its return to a supervisor.
+    static Ending kill_ending(const Injection& injection);
 };
 
-class KillProcess : public DownFault {
+// A fault that ends the service once, and means it to stay down until the heal. If something else starts it
+// sooner, the heal's evidence has `in_force_ms`.
+class OutageFault : public DownFault {
 public:
-    Proof apply(Injection& injection) const override;
+    Proof apply(Injection& injection) const final;
+    Proof undo(Injection& injection) const final;
+    void run_helper(Injection& injection, Helper& helper) const final;
+
+private:
+    virtual Ending ending(const Injection& injection) const = 0;
 };
 
-class StopProcess : public DownFault {
-public:
-    Proof apply(Injection& injection) const override;
+class KillProcess : public OutageFault {
+    Ending ending(const Injection& injection) const override { return kill_ending(injection); }
+};
+
+class StopProcess : public OutageFault {
+    Ending ending(const Injection& /*injection*/) const override { return Ending::stop; }
 };
 
 class RestartProcess : public DownFault {
 public:
-    Json plan(const Injection& injection) const override;
     Proof apply(Injection& injection) const override;
 };
 

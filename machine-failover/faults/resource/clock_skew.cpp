@@ -1,3 +1,4 @@
+#include <failover/host/overlap.hpp>
 #include <failover/pressure/pressure.hpp>
 #include <failover/resource_faults/faults.hpp>
 #include <failover/resource_faults/service_clock.hpp>
@@ -14,13 +15,20 @@ void set_total_offset(const Injection& injection, const ServiceClock& clock, Dur
     clock.set_offset(own);
 }
 
-bool service_reads(const ServiceClock& clock, Duration timeout) {
-    return wait_for(
-        [&] {
-            const ClockFile content = clock.read();
-            return content.served_ms == content.offset_ms;
-        },
-        timeout, {}, 2ms);
+bool was_read(const ServiceClock& clock) {
+    const ClockFile content = clock.read();
+    return content.served_ms == content.offset_ms;
+}
+
+// The other faults that may keep the service from reading its clock for now.
+Strings faults_that_halt(const Injection& injection) {
+    Strings ids = faults_that_may_end(injection.host(), injection.service(), injection.id());
+    for (const char* type : {"PauseProcess", "CpuThrottle", "DiskSlow"}) {
+        for (const LedgerEntry& other : others_like(injection, type)) {
+            ids.push_back(other.id);
+        }
+    }
+    return ids;
 }
 
 class ClockSkew : public Fault {
@@ -38,9 +46,22 @@ public:
     Proof apply(Injection& injection) const override {
         const ServiceClock clock(injection.host(), injection.service());
         set_total_offset(injection, clock, Duration(injection.record().at("offset_ms").get<std::int64_t>()));
-        const bool read = service_reads(clock, 2s);
-        return proof_if(read, {{"offset_ms", clock.read().offset_ms}, {"read_by_service", read}},
-                        "the service did not read the wall clock through the shim within 2 s");
+        const Instant began = Clock::now();
+        Strings halted_by;
+        const auto is_settled = [&] {
+            if (Strings others = faults_that_halt(injection); !others.empty()) {
+                halted_by = std::move(others);
+            }
+            return was_read(clock) || (!halted_by.empty() && since(began) > 200ms);
+        };
+        const bool settled = wait_for(is_settled, 2s, {}, 5ms);
+        const bool read = was_read(clock);
+        Json evidence{{"offset_ms", clock.read().offset_ms}, {"read_by_service", read}, {"contact", read ? 1 : 0}};
+        // The offset stays in the file, so the heal tells whether the service got to read it.
+        if (!read && settled) {
+            evidence["halted_by"] = halted_by;
+        }
+        return proof_if(settled, evidence, "the service did not read the wall clock through the shim within 2 s");
     }
 
     // The shim consults the file on every call, so an idle service is healed without having looked.
@@ -50,11 +71,12 @@ public:
             return proof_if(injection.service().processes().empty(), Json::object(),
                             "the clock file was deleted, so the service keeps its offset until it restarts");
         }
+        const bool met = was_read(clock) || injection.entry().applied.evidence.value("read_by_service", false);
         set_total_offset(injection, clock, 0ms);
-        const bool read = service_reads(clock, 200ms);
+        const bool read = wait_for([&] { return was_read(clock); }, 200ms, {}, 2ms);
         const std::int64_t left = clock.read().offset_ms;
         return proof_if(left == 0 || !others_like(injection, "ClockSkew").empty(),
-                        {{"offset_ms", left}, {"read_by_service", read}}, "the clock is still shifted");
+                        {{"offset_ms", left}, {"read_by_service", read}, {"contact", met ? 1 : 0}}, "the clock is still shifted");
     }
 };
 

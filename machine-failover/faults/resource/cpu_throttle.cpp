@@ -9,7 +9,7 @@ namespace {
 class CpuThrottle : public TracedFault {
 public:
     Json plan(const Injection& injection) const override {
-        injection.service().require_running();
+        injection.service().require_expected(injection.id());
         return TracedFault::plan(injection);
     }
 
@@ -19,16 +19,26 @@ private:
     }
 
     Proof observe(Injection& injection) const override {
-        const Processes processes = injection.service().processes();
+        Presence found;
         const Instant start = Clock::now();
         int samples = 0;
         int held = 0;
         const auto seen_held = [&] {
+            // Another fault may restart the service meanwhile, and the tracer then follows the new process.
+            if (found.processes.empty() || !is_alive(found.processes[0])) {
+                found = injection.service().presence(injection.id());
+            }
+            if (found.processes.empty()) {
+                return !found.ended_by.empty();
+            }
             ++samples;
-            held += !processes.empty() && is_stopped(processes[0]) ? 1 : 0;
+            held += is_stopped(found.processes[0]) ? 1 : 0;
             return since(start) >= throttle_period && held > 1;
         };
-        const bool seen = wait_for(seen_held, 3s, {}, 2ms);
+        const bool seen = wait_for(seen_held, 5s, {}, 2ms);
+        if (found.processes.empty()) {
+            return proof_of_absence(found);
+        }
         return proof_if(seen, {{"samples", samples}, {"held_percent", 100 * held / samples}},
                         "the service was never seen held");
     }

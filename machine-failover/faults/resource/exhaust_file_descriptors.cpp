@@ -82,8 +82,7 @@ LoweredLimits changes_in(const Json& record) {
 LoweredLimits pooled_changes(const Injection& injection) {
     LoweredLimits pool;
     for (const LedgerEntry& entry : injection.host().ledger().in_force()) {
-        if (entry.type == exhaustion_type &&
-            &Injection(injection.host(), entry).service() == &injection.service()) {
+        if (entry.type == exhaustion_type && is_on_same_service(entry, injection)) {
             std::ranges::copy(changes_in(entry.record), std::back_inserter(pool));
         }
     }
@@ -94,22 +93,30 @@ class ExhaustFileDescriptors : public Fault {
 public:
     std::string obstacle(const Host& /*host*/, const HostService* service) const override {
         const Processes processes = service->processes();
-        const bool refused = !processes.empty() && !descriptor_limit(processes[0]) && is_alive(processes[0]);
+        const bool refused = !processes.empty() && !descriptor_limit(processes[0]) && !is_exiting(processes[0]);
         return refused ? "the agent may not change the limits of another user's process" : "";
     }
 
     Json plan(const Injection& injection) const override {
-        injection.service().require_running();
-        return note_whether_running(injection.service());
+        injection.service().require_expected(injection.id());
+        return note_whether_running(injection);
     }
 
     Proof apply(Injection& injection) const override {
         const NamedLock lock = injection.host().lock(exhaustion_type);
-        Json limits;
+        Json limits = Json::array();
+        Presence found;
         // A process may close a descriptor or fork meanwhile, so this goes on until a pass changes nothing.
-        const bool exhausted = wait_for([&] { return !lower_limits(injection, limits); }, 1s);
-        return proof_if(exhausted && !limits.empty(), {{"processes", limits}},
-                        "the service has ended, or its limits did not hold");
+        const auto is_settled = [&] {
+            found = injection.service().presence(injection.id());
+            return !lower_limits(injection, found.processes, limits) && (found.processes.empty() || !limits.empty());
+        };
+        const bool exhausted = wait_for(is_settled, 3s);
+        if (found.processes.empty() && limits.empty()) {
+            return proof_of_absence(found);
+        }
+        return proof_if(exhausted, {{"processes", limits}, {"contact", limits.size()}},
+                        "the service's limits did not hold");
     }
 
     Proof undo(Injection& injection) const override {
@@ -117,12 +124,13 @@ public:
     }
 
 private:
-    // Returns whether any needed lowering. `seen` gets the limits as they were found.
-    static bool lower_limits(Injection& injection, Json& seen) {
+    // Returns whether any needed lowering. `limits` gets them as they were found, unless every process has
+    // gone, as it may of this very fault.
+    static bool lower_limits(Injection& injection, const Processes& processes, Json& limits) {
         const LoweredLimits pool = pooled_changes(injection);
         LoweredLimits changes;
-        seen = Json::array();
-        for (const ProcessId& process : injection.service().processes()) {
+        Json seen = Json::array();
+        for (const ProcessId& process : processes) {
             const rlim_t wanted = limit_leaving(process, injection.params().integer("spare"));
             if (const std::optional<rlim_t> present = descriptor_limit(process)) {
                 seen.push_back(
@@ -131,6 +139,9 @@ private:
                     changes.push_back({process, original_limit(pool, process, *present), wanted});
                 }
             }
+        }
+        if (!seen.empty()) {
+            limits = std::move(seen);
         }
         add_changes(injection.host(), injection.id(), changes);
         for (const LoweredLimit& change : changes) {

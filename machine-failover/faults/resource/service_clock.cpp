@@ -31,6 +31,12 @@ ProcessId principal_of(const Processes& processes) {
     return found == processes.end() ? processes.front() : *found;
 }
 
+// Such a process may not have the clock file mapped, though it preloads the shim.
+bool is_starting_or_exiting(const ProcessId& process) {
+    return is_exiting(process) ||
+           (process_age(process) < 2s && proc_file_start(process, "environ", 1 << 20).find(clock_file_variable) != std::string::npos);
+}
+
 // Both the name of the dynamic loader and Go's build note are in the first pages of an executable.
 std::string why_shim_is_bypassed(const ProcessId& process) {
     using namespace std::string_view_literals;
@@ -123,7 +129,8 @@ std::string ServiceClock::obstacle() const {
     const ProcessId principal = principal_of(processes);
     std::string reason = why_shim_is_bypassed(principal);
     if (reason.empty() && !is_preloaded() &&
-        proc_file_start(principal, "maps", 4 << 20).find(file_.filename()) == std::string::npos) {
+        proc_file_start(principal, "maps", 4 << 20).find(file_.filename()) == std::string::npos &&
+        !is_starting_or_exiting(principal)) {
         reason = fmt::format("the service has not mapped {}; start it with LD_PRELOAD={} and {} set",
                              file_.string(), shim_path().string(), clock_file_variable);
     }

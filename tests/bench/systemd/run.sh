@@ -9,9 +9,22 @@ build=$(realpath "${FAILOVER_BUILD:-build}")
 work=${WORK:-$(mktemp -d)}
 tree=$work/tree
 
+# The database is made here, where that takes seconds and not minutes. Patroni adopts it.
+add_patroni() {
+    printf '#!/bin/sh\nexit 101\n' | install -m 755 /dev/stdin "$tree/usr/sbin/policy-rc.d"
+    mkdir -p "$tree/etc/postgresql-common"
+    echo 'create_main_cluster = false' >"$tree/etc/postgresql-common/createcluster.conf"
+    DEBIAN_FRONTEND=noninteractive chroot "$tree" apt-get -y -o Dpkg::Options::=--force-confold \
+        install --no-install-recommends patroni python3-etcd postgresql-15
+    rm "$tree/usr/sbin/policy-rc.d"
+    chroot "$tree" systemctl disable patroni postgresql
+    LC_ALL=C chroot --userspec postgres:postgres "$tree" /usr/lib/postgresql/15/bin/initdb -N -A trust /var/lib/postgresql/data
+}
+
 make_tree() {
     debootstrap --variant=minbase --include=systemd-sysv,udev,linux-image-cloud-amd64,openssh-server,sudo,curl,jq,etcd-server \
         bookworm "$tree" ${MIRROR:+"$MIRROR"}
+    add_patroni
     printf '[Match]\nName=e*\n[Network]\nDHCP=ipv4\n' >"$tree/etc/systemd/network/emulated.network"
     chroot "$tree" systemctl enable systemd-networkd
     mkdir -p "$tree/root/.ssh"
