@@ -50,7 +50,9 @@ ProcessId process_in_pidfile(const fs::path& path) {
 }  // namespace
 
 ExternalRunner::ExternalRunner(Settings attributes, ServiceScripts scripts, std::string pid_command)
-    : attributes_(std::move(attributes)), scripts_(std::move(scripts)), pid_command_(std::move(pid_command)) {}
+    : attributes_(std::move(attributes)),
+      scripts_(std::move(scripts)),
+      pid_command_(std::move(pid_command)) {}
 
 ServiceKind ExternalRunner::kind() const {
     return pid_command_.empty() ? ServiceKind::pidfile : ServiceKind::container;

@@ -32,7 +32,9 @@ public:
 
     ProcessSighting find() const override {
         const SupervisorState now = state();
-        ProcessSighting sighting{.processes = process_tree(now.command), .exit_status = now.exit_status, .latest_run = now.command};
+        ProcessSighting sighting{.processes = process_tree(now.command),
+                                 .exit_status = now.exit_status,
+                                 .latest_run = now.command};
         if (sighting.processes.empty()) {
             sighting.reason = now.exit_status ? fmt::format("it exited with status {}", *now.exit_status)
                                               : "it has not been started";

@@ -10,12 +10,14 @@ bool reaches_service(const LedgerEntry& entry, const FaultType& type, const Host
            (named != entry.params.end() && named->second == service.name());
 }
 
-std::vector<LedgerEntry> other_faults_on(const Host& host, const HostService& service, const std::string& fault,
+std::vector<LedgerEntry> other_faults_on(const Host& host, const HostService& service,
+                                         const std::string& fault,
                                          const std::function<bool(const FaultType&)>& wanted) {
     std::vector<LedgerEntry> entries = host.ledger().in_force();
     std::erase_if(entries, [&](const LedgerEntry& entry) {
         const FaultType* const type = find_named(fault_types(), entry.type);
-        return entry.id == fault || type == nullptr || !wanted(*type) || !reaches_service(entry, *type, service);
+        return entry.id == fault || type == nullptr || !wanted(*type) ||
+               !reaches_service(entry, *type, service);
     });
     return entries;
 }
@@ -24,8 +26,8 @@ std::vector<LedgerEntry> other_faults_on(const Host& host, const HostService& se
 
 Strings faults_that_may_end(const Host& host, const HostService& service, const std::string& fault) {
     const auto ends_services = [](const FaultType& type) {
-        return type.may_end_service || type.fault_class == FaultClass::down || type.name == "RestartProcess" ||
-               type.name == "Reboot";
+        return type.may_end_service || type.fault_class == FaultClass::down ||
+               type.name == "RestartProcess" || type.name == "Reboot";
     };
     Strings ids;
     for (const LedgerEntry& entry : other_faults_on(host, service, fault, ends_services)) {

@@ -14,7 +14,8 @@ bool only_forwards(const ProcessId& process) {
 }
 
 bool holds_any(const ProcessId& process, const std::set<std::uint64_t>& inodes) {
-    return std::ranges::any_of(sockets_of(process), [&](std::uint64_t inode) { return inodes.contains(inode); });
+    return std::ranges::any_of(sockets_of(process),
+                               [&](std::uint64_t inode) { return inodes.contains(inode); });
 }
 
 std::set<std::string> endpoints_held_by(const Processes& processes, ListeningSockets sockets) {
@@ -48,18 +49,23 @@ PortCheck::Before PortCheck::look(const Processes& processes) const {
         }
     }
     for (const ListeningSocket& socket : sockets) {
-        if (endpoints_.empty() ? !belongs_to_neighbour(socket) : endpoints_.contains(socket.endpoint)) {
+        if (endpoints_.empty() ? !belongs_to_neighbour(socket, processes.front())
+                               : endpoints_.contains(socket.endpoint)) {
             before.sockets.insert(socket.inode);
         }
     }
     return before;
 }
 
-// Whether another declared service has the same port on an address of its own, and this is its socket.
-bool PortCheck::belongs_to_neighbour(const ListeningSocket& socket) const {
-    return !socket.on_every_address && std::ranges::any_of(host_.services(), [&](const HostService* other) {
-        return other != &service_ && other->port() == service_.port() &&
-               !endpoints_held_by(other->processes(), {socket}).empty();
+// Whether another declared service has this socket on an address of its own, while the one whose main process
+// is `main` may still be about to open the same port on another.
+bool PortCheck::belongs_to_neighbour(const ListeningSocket& socket, const ProcessId& main) const {
+    if (socket.on_every_address || process_age(main) > service_.attributes().duration("start.timeout")) {
+        return false;
+    }
+    return std::ranges::any_of(host_.services(), [&](const HostService* other) {
+        const Processes theirs = other->port() == service_.port() ? other->processes() : Processes();
+        return !contains(theirs, main) && !endpoints_held_by(theirs, {socket}).empty();
     });
 }
 
@@ -84,9 +90,10 @@ std::string PortCheck::missed_server(const Before& before, const Processes& hit)
         return {};
     }
     const ProcessId oldest = std::ranges::min(servers, {}, &ProcessId::started);
-    return fmt::format("process {} ({}) still serves port {}, and is not one of the processes of {}; "
-                       "declare the service so that it includes that process",
-                       oldest.pid, process_name(oldest), service_.port(), service_.name());
+    return fmt::format(
+        "process {} ({}) still serves port {}, and is not one of the processes of {}; "
+        "declare the service so that it includes that process",
+        oldest.pid, process_name(oldest), service_.port(), service_.name());
 }
 
 }  // namespace failover

@@ -28,7 +28,7 @@ public:
     std::string missed_server(const Before& before, const Processes& hit) const;
 
 private:
-    bool belongs_to_neighbour(const ListeningSocket& socket) const;
+    bool belongs_to_neighbour(const ListeningSocket& socket, const ProcessId& main) const;
 
     const Host& host_;
     const HostService& service_;

@@ -12,7 +12,7 @@ struct ProcessSighting {
     std::string reason;   // why it does not run
     std::optional<int> exit_status;
     bool only_leftovers = false;  // the service has ended, and `processes` outlived it
-    ProcessId latest_run;         // of a managed service: the main process of its last run, even if that ended
+    ProcessId latest_run;  // of a managed service: the main process of its last run, even if that ended
 
     bool is_running() const { return !processes.empty() && !only_leftovers; }
 };

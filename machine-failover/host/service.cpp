@@ -14,7 +14,7 @@ HostService::HostService(const Host& host, Settings attributes, std::unique_ptr<
       attributes_(std::move(attributes)),
       name_(attributes_.text("name")),
       runner_(std::move(runner)),
-port_check_(std::make_unique<PortCheck>(host, *this)) {}
+      port_check_(std::make_unique<PortCheck>(host, *this)) {}
 
 HostService::~HostService() = default;
 

@@ -95,8 +95,9 @@ Proof HostService::take_down(const std::string& fault, Ending ending, Duration g
     if (!gone) {
         return with_verdict(proof, "a process outlived SIGKILL");
     }
-    return with_verdict(proof, victims.empty() && earlier.empty() ? "the service was not running"
-                                                                  : port_check_->missed_server(port_before, victims));
+    return with_verdict(proof, victims.empty() && earlier.empty()
+                                   ? "the service was not running"
+                                   : port_check_->missed_server(port_before, victims));
 }
 
 bool HostService::stop_cleanly(const Processes& processes, Duration grace) const {
@@ -165,7 +166,8 @@ Proof HostService::pause(const std::string& fault) const {
     }
     // One that was waiting for its disk runs for a moment more, on its way to stopping.
     const bool halted = wait_for([&] { return std::ranges::all_of(frozen, has_halted); }, 2s, {}, 1ms);
-    return with_verdict(proof, halted ? port_check_->missed_server(port_before, frozen) : "a thread did not stop");
+    return with_verdict(proof,
+                        halted ? port_check_->missed_server(port_before, frozen) : "a thread did not stop");
 }
 
 Proof HostService::unpause(const std::string& fault) const {

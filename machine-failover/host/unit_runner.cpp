@@ -97,10 +97,11 @@ private:
         }
         // An active unit may have no main process at all, as with Type=forking or Type=oneshot.
         if (!has_main && !processes.empty()) {
-            sighting.only_leftovers =
-                contains(Strings{"inactive", "failed", "activating", "deactivating"}, property("ActiveState")) ||
-                property("MainPID") != "0";
-            sighting.reason = sighting.only_leftovers ? "only processes that it left behind are in its cgroup" : "";
+            sighting.only_leftovers = contains(Strings{"inactive", "failed", "activating", "deactivating"},
+                                               property("ActiveState")) ||
+                                      property("MainPID") != "0";
+            sighting.reason =
+                sighting.only_leftovers ? "only processes that it left behind are in its cgroup" : "";
         }
     }
 

@@ -80,7 +80,8 @@ public:
         Proof proof = params.text("mode") == "flip" ? flip_bytes(file, offset, params.bytes("bytes"))
                                                     : cut_off(file, offset);
         check_errno(fsync(file.get()), "sync");
-        proof.evidence.update({{"file", path.string()}, {"offset", offset}, {"contact", proof.proven ? 1 : 0}});
+        proof.evidence.update(
+            {{"file", path.string()}, {"offset", offset}, {"contact", proof.proven ? 1 : 0}});
         return proof;
     }
 

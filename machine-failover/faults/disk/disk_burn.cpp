@@ -54,7 +54,8 @@ public:
             return !filled_by.empty() || usage_of(burner).disk_write_bytes > burn_block_size;
         };
         const bool settled = wait_for(is_settled, 5s);
-        Json evidence{{"disk_write_bytes", usage_of(burner).disk_write_bytes}, {"elapsed_ms", since(start).count()}};
+        Json evidence{{"disk_write_bytes", usage_of(burner).disk_write_bytes},
+                      {"elapsed_ms", since(start).count()}};
         if (!filled_by.empty()) {
             evidence["already_full_by"] = filled_by;
         }

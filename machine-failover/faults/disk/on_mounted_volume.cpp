@@ -20,7 +20,8 @@ public:
     // Every status request asks this, so it waits for the lock only if PowerLoss may be the obstacle.
     std::string obstacle(const Host& host, const HostService* service) const override {
         try {
-            if (std::string reason = fault_->obstacle(host, service); reason.empty() || !is_losing_power(host)) {
+            if (std::string reason = fault_->obstacle(host, service);
+                reason.empty() || !is_losing_power(host)) {
                 return reason;
             }
         } catch (const std::system_error&) {
@@ -43,7 +44,9 @@ public:
     }
 
     Proof undo(Injection& injection) const override { return fault_->undo(injection); }
-    void run_helper(Injection& injection, Helper& helper) const override { fault_->run_helper(injection, helper); }
+    void run_helper(Injection& injection, Helper& helper) const override {
+        fault_->run_helper(injection, helper);
+    }
 
 private:
     std::shared_ptr<const Fault> fault_;

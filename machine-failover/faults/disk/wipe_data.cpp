@@ -57,7 +57,10 @@ public:
         // A later PowerLoss must not bring the files back.
         check_errno(fsync(dir.open({}, O_RDONLY | O_DIRECTORY).get()), "sync");
         return proof_if(deleted > 0 && failure.empty(),
-                        {{"deleted", deleted}, {"contact", deleted}, {"bytes_before", before}, {"bytes_after", dir.bytes()}},
+                        {{"deleted", deleted},
+                         {"contact", deleted},
+                         {"bytes_before", before},
+                         {"bytes_after", dir.bytes()}},
                         failure.empty() ? "nothing was deleted" : failure);
     }
 };

@@ -1,7 +1,7 @@
 #include <failover/process_faults/process_faults.hpp>
 
-// The record holds "boot" and "down_at_ms", the uptime at which the service had gone. "in_force_ms" joins them
-// when the service is seen to run again.
+// The record holds "boot" and "down_at_ms", the uptime at which the service had gone. "in_force_ms" joins
+// them when the service is seen to run again.
 
 namespace failover {
 namespace {
@@ -26,7 +26,8 @@ bool note_early_return(Injection& injection) {
 Proof OutageFault::apply(Injection& injection) const {
     const HostService& service = injection.service();
     const Ending how = ending(injection);
-    Proof proof = service.take_down(injection.id(), how, how == Ending::stop ? injection.params().duration("grace") : 0s);
+    Proof proof = service.take_down(injection.id(), how,
+                                    how == Ending::stop ? injection.params().duration("grace") : 0s);
     injection.save({{"boot", boot_id()}, {"down_at_ms", uptime().count()}});
     // Only the agent's own supervisor is sure to leave a service down.
     if (service.kind() != ServiceKind::managed || how == Ending::kill) {
@@ -48,7 +49,8 @@ void OutageFault::run_helper(Injection& injection, Helper& helper) const {
 Proof OutageFault::undo(Injection& injection) const {
     // When a heal is tried again, a process that its first attempt started is no early return.
     const bool is_first_attempt = injection.entry().state != FaultState::healing;
-    const bool came_back = is_first_attempt ? note_early_return(injection) : injection.record().contains("in_force_ms");
+    const bool came_back =
+        is_first_attempt ? note_early_return(injection) : injection.record().contains("in_force_ms");
     Proof proof = DownFault::undo(injection);
     if (came_back) {
         proof.evidence["in_force_ms"] = injection.record().at("in_force_ms");

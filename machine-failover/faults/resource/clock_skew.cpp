@@ -56,12 +56,14 @@ public:
         };
         const bool settled = wait_for(is_settled, 2s, {}, 5ms);
         const bool read = was_read(clock);
-        Json evidence{{"offset_ms", clock.read().offset_ms}, {"read_by_service", read}, {"contact", read ? 1 : 0}};
+        Json evidence{
+            {"offset_ms", clock.read().offset_ms}, {"read_by_service", read}, {"contact", read ? 1 : 0}};
         // The offset stays in the file, so the heal tells whether the service got to read it.
         if (!read && settled) {
             evidence["halted_by"] = halted_by;
         }
-        return proof_if(settled, evidence, "the service did not read the wall clock through the shim within 2 s");
+        return proof_if(settled, evidence,
+                        "the service did not read the wall clock through the shim within 2 s");
     }
 
     // The shim consults the file on every call, so an idle service is healed without having looked.
@@ -71,12 +73,14 @@ public:
             return proof_if(injection.service().processes().empty(), Json::object(),
                             "the clock file was deleted, so the service keeps its offset until it restarts");
         }
-        const bool met = was_read(clock) || injection.entry().applied.evidence.value("read_by_service", false);
+        const bool met =
+            was_read(clock) || injection.entry().applied.evidence.value("read_by_service", false);
         set_total_offset(injection, clock, 0ms);
         const bool read = wait_for([&] { return was_read(clock); }, 200ms, {}, 2ms);
         const std::int64_t left = clock.read().offset_ms;
         return proof_if(left == 0 || !others_like(injection, "ClockSkew").empty(),
-                        {{"offset_ms", left}, {"read_by_service", read}, {"contact", met ? 1 : 0}}, "the clock is still shifted");
+                        {{"offset_ms", left}, {"read_by_service", read}, {"contact", met ? 1 : 0}},
+                        "the clock is still shifted");
     }
 };
 

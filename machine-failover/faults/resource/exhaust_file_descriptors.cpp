@@ -93,7 +93,8 @@ class ExhaustFileDescriptors : public Fault {
 public:
     std::string obstacle(const Host& /*host*/, const HostService* service) const override {
         const Processes processes = service->processes();
-        const bool refused = !processes.empty() && !descriptor_limit(processes[0]) && !is_exiting(processes[0]);
+        const bool refused =
+            !processes.empty() && !descriptor_limit(processes[0]) && !is_exiting(processes[0]);
         return refused ? "the agent may not change the limits of another user's process" : "";
     }
 
@@ -109,7 +110,8 @@ public:
         // A process may close a descriptor or fork meanwhile, so this goes on until a pass changes nothing.
         const auto is_settled = [&] {
             found = injection.service().presence(injection.id());
-            return !lower_limits(injection, found.processes, limits) && (found.processes.empty() || !limits.empty());
+            return !lower_limits(injection, found.processes, limits) &&
+                   (found.processes.empty() || !limits.empty());
         };
         const bool exhausted = wait_for(is_settled, 3s);
         if (found.processes.empty() && limits.empty()) {

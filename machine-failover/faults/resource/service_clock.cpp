@@ -34,7 +34,8 @@ ProcessId principal_of(const Processes& processes) {
 // Such a process may not have the clock file mapped, though it preloads the shim.
 bool is_starting_or_exiting(const ProcessId& process) {
     return is_exiting(process) ||
-           (process_age(process) < 2s && proc_file_start(process, "environ", 1 << 20).find(clock_file_variable) != std::string::npos);
+           (process_age(process) < 2s &&
+            proc_file_start(process, "environ", 1 << 20).find(clock_file_variable) != std::string::npos);
 }
 
 // Both the name of the dynamic loader and Go's build note are in the first pages of an executable.

@@ -89,6 +89,9 @@ a_removal_heals() {
     [[ $(systemctl show -P ActiveState machine-failover) == inactive ]]
 }
 
+# shellcheck source=tests/bench/systemd/units.sh
+source units.sh
+
 for step in "$@"; do
     "$step"
     echo "ok  ${step//_/ }"

@@ -2,6 +2,7 @@
 # Tries the packages and their units under a real systemd, in an emulated Debian 12 machine that only this script
 # can reach, and has a campaign reboot that machine. It needs root, 3 GB and two idle cores.
 #   MIRROR   Debian's archive      WORK   keeps the machine's files there, and goes on with those that it finds
+#   ONLY=units   tries only the process faults on units      CGROUP=v1   boots with the legacy cgroup layout
 set -euo pipefail
 
 here=tests/bench/systemd
@@ -36,7 +37,7 @@ make_tree() {
 
 make_disk() {
     cpack --config "$build/CPackConfig.cmake"
-    cp "$build"/package/*.deb "$here"/{guest.sh,agent.xml,ssh.xml} "$tree/root"
+    cp "$build"/package/*.deb "$here"/{guest.sh,units.sh,agent.xml,units.xml,ssh.xml} "$tree/root"
     # What the packages need is installed here, where it takes seconds and not minutes.
     chroot "$tree" sh -c 'apt-get update && apt-get -y install /root/*.deb && dpkg --purge failover machine-failover'
     mke2fs -qF -t ext4 -d "$tree" "$work/disk" 3G
@@ -51,15 +52,17 @@ if [[ ${1:-} != isolated ]]; then
     mkdir -p "$work"
     [[ -e $tree/etc/systemd/network/emulated.network ]] || make_tree &>"$work/tree.log"
     make_disk &>"$work/disk.log"
-    WORK=$work timeout 40m unshare --net --pid --fork --kill-child --mount-proc bash "$0" isolated ||
+    WORK=$work timeout 50m unshare --net --pid --fork --kill-child --mount-proc bash "$0" isolated ||
         { echo "failed; see $work" && exit 1; }
     [[ -n ${WORK:-} ]] || rm -r --one-file-system "$work"
     exit
 fi
 
 ip link set lo up
+boot_options='root=/dev/vda rw console=ttyS0 quiet'
+[[ ${CGROUP:-} != v1 ]] || boot_options+=' systemd.unified_cgroup_hierarchy=0 systemd.legacy_systemd_cgroup_controller=1'
 qemu-system-x86_64 -accel tcg -smp 2 -m 2G -nodefaults -display none -serial "file:$work/console.log" \
-    -kernel "$tree/vmlinuz" -initrd "$tree/initrd.img" -append 'root=/dev/vda rw console=ttyS0 quiet' \
+    -kernel "$tree/vmlinuz" -initrd "$tree/initrd.img" -append "$boot_options" \
     -drive "file=$work/disk,format=raw,if=virtio,cache=unsafe" \
     -nic user,model=virtio-net-pci,restrict=on,hostfwd=tcp::22-:22,hostfwd=tcp::2379-:2379,hostfwd=tcp::9982-:9982 &
 until in_guest true 2>/dev/null; do
@@ -74,7 +77,19 @@ from_the_manual() {
     echo "ok  $1: $2"
 }
 
+try_faults_on_units() {
+    in_guest bash guest.sh write_units a_kill_holds_down_a_unit_with_restart a_supervised_unit_reports_its_true_time_down \
+        a_crash_loop_goes_on_past_the_start_limit a_unit_that_tripped_its_start_limit_is_started \
+        a_unit_without_a_main_process_is_hit_in_its_subgroup a_socket_that_systemd_holds_is_no_missed_server \
+        faults_on_patroni_hit_postgresql postgresql_is_hit_after_patroni_has_died remove_units
+}
+
 in_guest bash guest.sh installing_starts_nothing
+if [[ ${ONLY:-} == units ]]; then
+    in_guest bash guest.sh start_the_agent
+    try_faults_on_units
+    exit
+fi
 from_the_manual install.md 'disable --now etcd'
 
 in_guest bash guest.sh start_etcd
@@ -87,4 +102,5 @@ in_guest bash guest.sh start_the_agent a_killed_agent_is_healed_and_restarted an
 in_guest cat /etc/failover/token >"$work/token"
 rm -rf "$work/run"
 "$build/bin/failover" run "$here/reboot.xml" -D "agent.token.file=$work/token" --out "$work/run" 2>"$work/run.log"
+try_faults_on_units
 in_guest bash guest.sh a_removal_heals

@@ -100,6 +100,29 @@ TEST_F(ExternalService, ASupervisedOneIsLeftToItsSupervisor) {
     EXPECT_FALSE(fs::exists(node.dir / "started-by-agent"));
 }
 
+TEST_F(ExternalService, OneThatComesBackEarlyReportsHowLongItWasDown) {
+    node.start_agent(R"(<service name="db" pidfile="db.pid"><start>setsid -f sh db.sh</start></service>)");
+    const Instant began = Clock::now();
+    ASSERT_TRUE(node.apply("a", "KillProcess", on_db).proven);
+    sleep_for(300ms);
+    launch();
+    const Duration at_most = since(began);
+    sleep_for(500ms);
+    const Duration in_force(node.agent().heal("a").evidence.at("in_force_ms").get<int>());
+    EXPECT_GE(in_force, 280ms);
+    EXPECT_LE(in_force, at_most);
+}
+
+TEST_F(ExternalService, IsStartedOnlyOnceItsOldProcessHasFinishedExiting) {
+    node.start_agent(R"(<service name="db" pidfile="slow.pid"><start>mkdir lock || exit 1
+        trap 'rm slow.pid; sleep 0.5; rmdir lock; exit' TERM; echo $$ > slow.pid; while :; do sleep 0.05; done
+        </start></service>)");
+    const pid_t first = node.agent().start_service("db").pid.value();
+    send_signal(identify_process(first).value(), SIGTERM);
+    ASSERT_TRUE(wait_for([&] { return !fs::exists(node.dir / "slow.pid"); }, 20s));
+    EXPECT_NE(node.agent().start_service("db").pid.value(), first);
+}
+
 TEST_F(ExternalService, IsNotKilledIfItCouldNotBeStartedAgain) {
     node.start_agent(R"(<service name="db" pidfile="db.pid"/>)");
     EXPECT_THAT(node.agent().status().obstacle("KillProcess", "db"), HasSubstr("<start>"));

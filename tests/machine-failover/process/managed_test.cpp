@@ -137,9 +137,11 @@ TEST_F(ManagedService, ASupervisedOneReturnsByItselfAfterAKillButNotAfterAStop) 
     EXPECT_TRUE(ticks(node, "db"));
     heal("kill");
     EXPECT_EQ(proof.evidence["started_by_agent"], false);
+    EXPECT_TRUE(proof.evidence.contains("in_force_ms")) << proof;
     inject("stop", "StopProcess");
     EXPECT_FALSE(ticks(node, "db", 1s));
     heal("stop");
+    EXPECT_FALSE(proof.evidence.contains("in_force_ms")) << proof;
     EXPECT_TRUE(ticks(node, "db"));
 }
 
