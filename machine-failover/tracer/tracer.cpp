@@ -39,6 +39,10 @@ std::vector<pid_t> threads_of(const Processes& processes) {
     return threads;
 }
 
+bool is_probe_of(const TraceRules& rules, pid_t thread) {
+    return std::ranges::any_of(rules, [&](const auto& rule) { return rule.second.probe.pid == thread; });
+}
+
 }  // namespace
 
 void to_json(Json& json, const TraceRule& rule) {
@@ -72,7 +76,10 @@ void Tracer::set_rules(TraceRules rules) {
     }
     if (any_missing(rules_, rules)) {
         for (auto& [id, thread] : threads_) {
-            thread.held_until = thread.held_until ? std::optional(Clock::now()) : std::nullopt;
+            // A probe is under its own rule alone, and has to see the whole of its delay.
+            if (thread.held_until && !is_probe_of(rules, id)) {
+                thread.held_until = Clock::now();
+            }
         }
     }
     rules_ = std::move(rules);
@@ -151,8 +158,7 @@ void Tracer::on_stop(pid_t id, int status) {
 }
 
 Duration Tracer::apply_rules(pid_t id, const std::vector<FileUse>& uses, Thread& thread) {
-    const bool is_probe =
-        std::ranges::any_of(rules_, [&](const auto& rule) { return rule.second.probe.pid == id; });
+    const bool is_probe = is_probe_of(rules_, id);
     Duration delay{};
     for (const auto& [name, rule] : rules_) {
         const auto concerned = [&, &wanted = rule](const FileUse& use) {

@@ -9,7 +9,7 @@
 #include <failover/pressure/traced_fault.hpp>
 
 // A record holds "service" and "rule" from the start. The tracer adds "tracer" once it has taken the rule up,
-// and "calls" and "contact" once it has dropped it.
+// "probe" once it has attached to that, and "calls" and "contact" once it has dropped it.
 
 namespace failover {
 namespace {
@@ -85,7 +85,9 @@ void trace_while_wanted(const Host& host, const HostService& service) {
         tracer.set_rules(std::move(rules));
         follower.catch_up(tracer);
         for (auto& [id, record] : wanted) {
-            if (std::exchange(record["tracer"], self) != self) {
+            const Json probe = record.at("rule").at("probe");
+            if (record.value("tracer", Json()) != self || record.value("probe", Json()) != probe) {
+                record.update({{"tracer", self}, {"probe", probe}});
                 host.ledger().save_record(id, record, false);
             }
         }
@@ -200,7 +202,12 @@ void TracedFault::become_probe(Injection& injection) {
     Json record = injection.reload();
     record["rule"]["probe"] = identify_process(gettid()).value();
     injection.save(record);
-    if (!wait_for([] { return tracer_of(gettid()) != 0; }, tracer_patience, {}, 1ms)) {
+    // The kernel names the tracer a moment before the thread's calls are reported to it.
+    const auto is_traced = [&] {
+        return injection.reload().value("probe", Json()) == record["rule"]["probe"] &&
+               tracer_of(gettid()) != 0;
+    };
+    if (!wait_for(is_traced, tracer_patience, {}, 2ms)) {
         throw std::runtime_error("the tracer did not attach to the probe");
     }
 }

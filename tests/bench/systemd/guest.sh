@@ -63,6 +63,7 @@ the_campaign_unit_stops_with_its_verdict() {
 }
 
 start_the_agent() {
+    mkdir -p /etc/failover
     cp agent.xml /etc/failover/machine-failover.xml
     (umask 077 && openssl rand -hex 32 >/etc/failover/token)
     systemctl -q enable --now machine-failover

@@ -83,6 +83,14 @@ TEST_P(Overlap, AFaultThatBeganWhileTheServiceWasDownFollowsItsNewProcess) {
     }
 }
 
+TEST_P(Overlap, AProbeSeesItsWholeDelayThoughAnotherTracedFaultHeals) {
+    start_subject();
+    inject("error", "DiskError");
+    auto slowing = std::async(std::launch::async, [&] { inject("slow", "DiskSlow", {{"delay", "1500ms"}}); });
+    ASSERT_EQ(slowing.wait_for(700ms), std::future_status::timeout);
+    heal("error");
+}
+
 TEST_P(Overlap, AServiceThatDiedByItselfIsNotExcusedByAFaultThatFoundItDead) {
     start_service("exit 1");
     ASSERT_TRUE(wait_for([&] { return !node.service("db").running; }, 20s));
