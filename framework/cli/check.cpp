@@ -3,6 +3,7 @@
 #include <failover/base/log.hpp>
 #include <failover/history/check.hpp>
 #include <failover/history/reader.hpp>
+#include <failover/history/unobserved.hpp>
 
 #include "commands.hpp"
 
@@ -31,6 +32,9 @@ Finding judge_saved(const history::History& saved, const history::CheckOptions& 
     if (!undecided.empty()) {
         return {.verdict = Verdict::inconclusive,
                 .message = undecided + "; see --time-limit and --memory-limit"};
+    }
+    if (std::string unobserved = history::describe_unobserved(saved); !unobserved.empty()) {
+        return {.verdict = Verdict::inconclusive, .message = std::move(unobserved)};
     }
     return {.verdict = Verdict::pass, .message = "the model holds"};
 }

@@ -8,7 +8,8 @@
 
 namespace failover::history {
 
-constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
+// As a JSON value, and again in a witness, a line can take a hundred times its length in memory.
+constexpr std::size_t max_line_bytes = std::size_t{8} << 20;
 
 // Failures throw InputError, with a message that does not name the file.
 class LineSource {

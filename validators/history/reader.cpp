@@ -279,6 +279,13 @@ private:
     bool warned_of_order_ = false;
 };
 
+bool holds_rounded_integer(const Json& value) {
+    if (value.is_structured()) {
+        return std::any_of(value.begin(), value.end(), holds_rounded_integer);
+    }
+    return value.is_number_float() && std::abs(value.get<double>()) >= 0x1p63;
+}
+
 // simdjson refuses a whole line for one integer past 64 bits, even in a field that is ignored. Returns the
 // line without those fields, or nothing if such an integer matters.
 std::optional<std::string> without_ignored_fields(std::string_view line) {
@@ -291,11 +298,7 @@ std::optional<std::string> without_ignored_fields(std::string_view line) {
             kept[name] = whole[name];
         }
     }
-    const Json leaves = kept.flatten();
-    const bool rounded = std::any_of(leaves.begin(), leaves.end(), [](const Json& leaf) {
-        return leaf.is_number_float() && std::abs(leaf.get<double>()) >= 0x1p63;
-    });
-    return rounded || kept.empty() ? std::nullopt : std::optional(to_text(kept));
+    return kept.empty() || holds_rounded_integer(kept) ? std::nullopt : std::optional(to_text(kept));
 }
 
 std::string why_no_object(std::string_view line, simdjson::error_code error) {
@@ -359,6 +362,8 @@ SavedHistory read_history(const fs::path& path, Model model) {
     } catch (const InputError& error) {
         const std::string line = number == 0 ? "" : fmt::format(": line {}", number);
         throw InputError(fmt::format("{}{}: {}", path.string(), line, error.what()));
+    } catch (const std::bad_alloc&) {
+        throw InputError(fmt::format("{}: line {}: the history does not fit into memory", path.string(), number));
     }
 }
 

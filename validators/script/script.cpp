@@ -5,6 +5,7 @@ namespace failover {
 void register_scripts(Registry& registry) {
     registry.checkers.add(script_cluster_checker());
     registry.validators.add(script_data_validator());
+    registry.tools.add(script_external_data_validator());
     registry.tools.add(script_external_tool());
 }
 

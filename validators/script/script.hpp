@@ -10,6 +10,7 @@ void register_scripts(Registry& registry);
 // One file each.
 Component<ClusterChecker> script_cluster_checker();
 Component<DataValidator> script_data_validator();
+Component<ExternalTool> script_external_data_validator();
 Component<ExternalTool> script_external_tool();
 
 }  // namespace failover

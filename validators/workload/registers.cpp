@@ -14,8 +14,8 @@ history::CheckResult check_register(const std::vector<Call>& calls, const histor
 bool is_unread(const std::vector<Call>& calls) {
     const auto change = std::ranges::find_if(
         calls, [](const Call& call) { return call.ok() && call.function != Function::read; });
-    return change != calls.end() && std::none_of(change, calls.end(), [](const Call& call) {
-               return call.ok() && call.function == Function::read;
+    return change != calls.end() && std::ranges::none_of(calls, [&](const Call& call) {
+               return call.ok() && call.function == Function::read && (change->precedes(call) || !call.value.is_null());
            });
 }
 

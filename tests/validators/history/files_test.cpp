@@ -80,7 +80,7 @@ TEST(Reader, RefusesWhatIsNoHistory) {
     const TempDir folder;
     EXPECT_THAT(error_at(folder / "absent"), HasSubstr("absent: cannot be read: No such file"));
     EXPECT_THAT(error_at(folder.path()), HasSubstr("cannot be read: Is a directory"));
-    EXPECT_THAT(error_at("/dev/zero"), HasSubstr("line 1: a line must be shorter than 64 MiB"));
+    EXPECT_THAT(error_at("/dev/zero"), HasSubstr("line 1: a line must be shorter than 8 MiB"));
 }
 
 TEST(Reader, TakesLinesLongerThanItsBuffer) {
@@ -129,6 +129,25 @@ TEST(Writer, WritesWhatTheReaderReads) {
     ASSERT_EQ(history.faults.size(), 1);
     EXPECT_EQ(history.faults[0].description, "pausing n1");
     EXPECT_EQ(history.faults[0].span.to, 2s);
+}
+
+TEST(Writer, SpellsACallAsItsJsonLinesAreSpelt) {
+    std::vector<Call> calls(4, numbered_write(1));
+    calls[1] = {.process = "p", .function = Function::next, .value = 18446744073709551615U, .error = "no \\ \xff"};
+    calls[2] = {.process = -1, .function = Function::cas, .key = "é", .value = {nullptr, {1.5, "a"}}, .final = true};
+    calls[3] = {.process = 2, .completion = Completion::ok, .key = "k", .value = Json::array()};
+    const TempDir folder;
+    Writer quick(folder / "quick", 1 << 20);
+    Writer plain(folder / "plain", 1 << 20);
+    for (const Call& call : calls) {
+        quick.add_invocation(call);
+        quick.add_completion(call);
+        plain.add(invocation_line(call));
+        plain.add(completion_line(call));
+    }
+    quick.close({});
+    plain.close({});
+    EXPECT_EQ(read_file(folder / "quick"), read_file(folder / "plain"));
 }
 
 TEST(Writer, StopsAtItsLimitOnAWholeLine) {
