@@ -118,9 +118,10 @@ ChosenComponents ChosenComponents::from(const Context& context) {
         registry.checkers, settings, "cluster.checker",
         title_for(settings.given("script.roles") ? "script.roles" : "script.checker") + "ClusterChecker",
         "NullClusterChecker")[0];
-    chosen.tools = choose(registry.tools, settings, "external.tool", 
-(chosen.system != nullptr ? title : title_for("script.validator")) + "ExternalDataValidator",
-                          "NullExternalTool");
+    chosen.tools =
+        choose(registry.tools, settings, "external.tool",
+               (chosen.system != nullptr ? title : title_for("script.validator")) + "ExternalDataValidator",
+               "NullExternalTool");
     for (const auto& tool : registry.tools.all()) {
         const bool scripted = tool.name == "ScriptExternalTool" && settings.given("script.tool");
         const bool wanted =

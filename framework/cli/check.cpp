@@ -18,7 +18,7 @@ struct CheckArguments {
     bool json = false;
 };
 
-Finding judge_saved(const history::History& saved, const history::CheckOptions& options) {
+Finding judge_saved(const history::History& saved, const history::CheckOptions& options, Strings& warnings) {
     if (std::ranges::none_of(saved.operations, &history::Operation::ok)) {
         return {.verdict = Verdict::inconclusive,
                 .message = "no operation succeeded, so there is nothing to judge"};
@@ -33,8 +33,12 @@ Finding judge_saved(const history::History& saved, const history::CheckOptions& 
         return {.verdict = Verdict::inconclusive,
                 .message = undecided + "; see --time-limit and --memory-limit"};
     }
-    if (std::string unobserved = history::describe_unobserved(saved); !unobserved.empty()) {
-        return {.verdict = Verdict::inconclusive, .message = std::move(unobserved)};
+    history::Unobserved unobserved = history::find_unobserved(saved);
+    if (unobserved.decisive) {
+        return {.verdict = Verdict::inconclusive, .message = std::move(unobserved.description)};
+    }
+    if (!unobserved.description.empty()) {
+        warnings.push_back(std::move(unobserved.description));
     }
     return {.verdict = Verdict::pass, .message = "the model holds"};
 }
@@ -72,12 +76,12 @@ int run_check(const CheckArguments& arguments) {
     const history::CheckOptions options{
         .time_limit = parse_duration(arguments.time_limit),
         .memory_limit = static_cast<std::size_t>(parse_bytes(arguments.memory_limit))};
-    const history::SavedHistory saved = history::read_history(
-        arguments.file == "-" ? "/dev/stdin" : arguments.file, history::model_named(arguments.model));
+    history::SavedHistory saved = history::read_history(arguments.file == "-" ? "/dev/stdin" : arguments.file,
+                                                        history::model_named(arguments.model));
+    const Finding result = judge_saved(saved.history, options, saved.warnings);
     for (const std::string& warning : saved.warnings) {
         log::warning("{}", warning);
     }
-    const Finding result = judge_saved(saved.history, options);
     (arguments.json ? print_check_json : print_check_text)(arguments, saved, result);
     return exit_status(result.verdict);
 }

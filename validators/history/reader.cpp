@@ -363,7 +363,8 @@ SavedHistory read_history(const fs::path& path, Model model) {
         const std::string line = number == 0 ? "" : fmt::format(": line {}", number);
         throw InputError(fmt::format("{}{}: {}", path.string(), line, error.what()));
     } catch (const std::bad_alloc&) {
-        throw InputError(fmt::format("{}: line {}: the history does not fit into memory", path.string(), number));
+        throw InputError(
+            fmt::format("{}: line {}: the history does not fit into memory", path.string(), number));
     }
 }
 

@@ -18,7 +18,8 @@ const Operation* unobserved_change(const Operations& operations) {
         }
     }
     const auto observes = [&](const Operation* other) {
-        return other->ok() && other->observes() && (first->precedes(*other) || other->observed() != null_symbol);
+        return other->ok() && other->observes() &&
+               (first->precedes(*other) || other->observed() != null_symbol);
     };
     return first == nullptr || std::ranges::any_of(operations, observes) ? nullptr : first;
 }
@@ -31,7 +32,8 @@ const Operation* unobserved_add(const History& history, const Operations& operat
     }
     Operations late = operations;
     std::erase_if(late, [&](const Operation* add) {
-        return !add->ok() || add->function != Function::add || (last_read != nullptr && add->precedes(*last_read));
+        return !add->ok() || add->function != Function::add ||
+               (last_read != nullptr && add->precedes(*last_read));
     });
     std::unordered_set<Symbol> unseen;
     for (const Operation* add : late) {
@@ -42,7 +44,8 @@ const Operation* unobserved_add(const History& history, const Operations& operat
             std::ranges::for_each(history.lists[read->value], [&](Symbol shown) { unseen.erase(shown); });
         }
     }
-    const auto found = std::ranges::find_if(late, [&](const Operation* add) { return unseen.contains(add->value); });
+    const auto found =
+        std::ranges::find_if(late, [&](const Operation* add) { return unseen.contains(add->value); });
     return found == late.end() ? nullptr : *found;
 }
 
@@ -58,28 +61,41 @@ bool is_filler(std::string_view spelling) {
 
 }  // namespace
 
-std::string describe_unobserved(const History& history) {
+Unobserved find_unobserved(const History& history) {
     const Operation* example = nullptr;
     std::int64_t keys = 0;
+    std::int64_t changed_keys = 0;
+    bool decisive = history.model != Model::linearizable_register;
     for (const Operations& key : history.by_key()) {
         if (is_filler(history.names.spelling(key.front()->key))) {
             continue;
         }
+        changed_keys +=
+            std::ranges::any_of(key, [](const Operation* one) { return one->ok() && one->mutates(); }) ? 1
+                                                                                                       : 0;
         const Operation* const found = history.model == Model::set         ? unobserved_add(history, key)
                                        : history.model == Model::monotonic ? only_number(key)
                                                                            : unobserved_change(key);
-        keys += found != nullptr ? 1 : 0;
-        example = example != nullptr ? example : found;
+        if (found == nullptr) {
+            continue;
+        }
+        const bool read_failed = std::ranges::any_of(
+            key, [&](const Operation* read) { return !read->mutates() && found->precedes(*read); });
+        example = example == nullptr || (read_failed && !decisive) ? found : example;
+        decisive = decisive || read_failed;
+        ++keys;
     }
     if (example == nullptr) {
         return {};
     }
-    const std::string others = keys > 1 ? fmt::format("; the same holds for {}", counted(keys - 1, "other key")) : "";
-    if (history.model == Model::monotonic) {
-        return fmt::format("the number asked for on line {} has no other to be compared with{}", example->invoked, others);
-    }
-    return fmt::format("no successful read followed the {} of line {}, so it may have been lost{}",
-                       to_string(example->function), example->invoked, others);
+    const std::string what =
+        history.model == Model::monotonic
+            ? fmt::format("the number asked for on line {} has no other to be compared with",
+                          example->invoked)
+            : fmt::format("no successful read followed the {} of line {}, so it may have been lost",
+                          to_string(example->function), example->invoked);
+    return {what + (keys > 1 ? "; the same holds for " + counted(keys - 1, "other key") : ""),
+            decisive || 4 * keys >= changed_keys};
 }
 
 }  // namespace failover::history

@@ -6,7 +6,13 @@
 
 namespace failover::history {
 
-// A clause that names what no operation observed, or empty if a pass would mean something.
-std::string describe_unobserved(const History& history);
+struct Unobserved {
+    std::string description;  // a clause that names what no operation observed, or empty
+    // Whether that rules out a pass. It does not for a few registers that nobody tried to read, since other
+    // tools draw their keys at random and make no final read.
+    bool decisive = false;
+};
+
+Unobserved find_unobserved(const History& history);
 
 }  // namespace failover::history

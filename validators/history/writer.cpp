@@ -1,3 +1,6 @@
+#include <cstring>
+#include <utility>
+
 #include <fcntl.h>
 #include <fmt/format.h>
 
@@ -6,62 +9,75 @@
 namespace failover::history {
 namespace {
 
-void append_number(std::string& line, std::int64_t number) {
-    const fmt::format_int digits(number);
-    line.append(digits.data(), digits.size());
-}
-
-void append_string(std::string& line, const std::string& text) {
-    const auto is_plain = [](char letter) {
-        return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
-    };
-    if (std::ranges::all_of(text, is_plain)) {
-        ((line += '"') += text) += '"';
-    } else {
-        line += to_text(text);
-    }
-}
-
-// The library's own serialiser allocates for each value, so the common ones are spelt here.
-void append_json(std::string& line, const Json& value) {
-    if (value.is_string()) {
-        append_string(line, value.get_ref<const std::string&>());
-    } else if (value.is_null()) {
-        line += "null";
-    } else if (value.type() == Json::value_t::number_integer) {
-        append_number(line, value.get<std::int64_t>());
-    } else if (value.is_array() && !value.empty()) {
-        char separator = '[';
-        for (const Json& element : value) {
-            append_json(line += std::exchange(separator, ','), element);
+// One line, spelt as to_text() would spell it. The JSON library allocates for each field, and this does not.
+class CallLine {
+public:
+    CallLine(const Call& call, std::string_view type, const std::optional<Time>& time, const Json& value,
+             std::string_view error) {
+        raw("{");
+        if (!error.empty()) {
+            raw(R"("error":)").string(error).raw(",");
         }
-        line += ']';
-    } else {
-        line += to_text(value);
+        raw(R"("f":")").raw(to_string(call.function)).raw(call.final ? R"(","final":true)" : "\"");
+        if (!call.key.is_null()) {
+            raw(R"(,"key":)").json(call.key);
+        }
+        if (!call.node.empty()) {
+            raw(R"(,"node":)").string(call.node);
+        }
+        raw(R"(,"process":)").json(call.process);
+        if (time) {
+            raw(R"(,"time":)").number(time->count());
+        }
+        raw(R"(,"type":")").raw(type).raw(R"(","value":)").json(value).raw("}\n");
     }
-}
 
-// The fields that both lines of a call have, in the order in which to_text() gives them.
-void append_call(std::string& line, const Call& call, std::string_view type, const std::optional<Time>& time,
-                 const Json& value) {
-    ((line += R"("f":")") += to_string(call.function)) += '"';
-    if (call.final) {
-        line += R"(,"final":true)";
+    std::string_view text() const { return {bytes_.data(), bytes_.size()}; }
+
+private:
+    [[gnu::always_inline]] CallLine& raw(std::string_view part) {
+        const std::size_t size = bytes_.size();
+        bytes_.resize(size + part.size());
+        std::memcpy(bytes_.data() + size, part.data(), part.size());
+        return *this;
     }
-    if (!call.key.is_null()) {
-        append_json(line += R"(,"key":)", call.key);
+
+    CallLine& number(std::int64_t value) {
+        const fmt::format_int digits(value);
+        return raw({digits.data(), digits.size()});
     }
-    if (!call.node.empty()) {
-        append_string(line += R"(,"node":)", call.node);
+
+    CallLine& string(std::string_view value) {
+        static constexpr auto needs_care = [] {
+            std::array<bool, 256> table{};
+            for (std::size_t byte = 0; byte < table.size(); ++byte) {
+                table[byte] = byte < ' ' || byte > '~' || byte == '"' || byte == '\\';
+            }
+            return table;
+        }();
+        const bool plain = std::ranges::none_of(value, [](unsigned char byte) { return needs_care[byte]; });
+        return plain ? raw("\"").raw(value).raw("\"") : raw(to_text(value));
     }
-    append_json(line += R"(,"process":)", call.process);
-    if (time) {
-        append_number(line += R"(,"time":)", time->count());
+
+    CallLine& json(const Json& value) {
+        if (value.is_string()) {
+            return string(value.get_ref<const std::string&>());
+        }
+        if (value.type() == Json::value_t::number_integer) {
+            return number(value.get<std::int64_t>());
+        }
+        if (!value.is_array() || value.empty()) {
+            return value.is_null() ? raw("null") : raw(to_text(value));
+        }
+        std::string_view separator = "[";
+        for (const Json& element : value) {
+            raw(std::exchange(separator, ",")).json(element);
+        }
+        return raw("]");
     }
-    (line += R"(,"type":")") += type;
-    append_json(line += R"(","value":)", value);
-    line += "}\n";
-}
+
+    fmt::memory_buffer bytes_;
+};
 
 }  // namespace
 
@@ -81,22 +97,14 @@ void Writer::add_invocation(const Call& call) {
     } else if (!truncated_) {
         static const Json none;
         const bool value_is_result = call.function == Function::read || call.function == Function::next;
-        append_call(line_ = '{', call, "invoke", call.began, value_is_result ? none : call.value);
-        add_text(line_);
+        add_text(CallLine(call, "invoke", call.began, value_is_result ? none : call.value, {}).text());
     }
 }
 
 void Writer::add_completion(const Call& call) {
-    if (truncated_) {
-        return;
+    if (!truncated_) {
+        add_text(CallLine(call, to_string(call.completion), call.ended, call.value, call.error).text());
     }
-    line_ = '{';
-    if (!call.error.empty()) {
-        append_string(line_ += R"("error":)", call.error);
-        line_ += ',';
-    }
-    append_call(line_, call, to_string(call.completion), call.ended, call.value);
-    add_text(line_);
 }
 
 void Writer::add_text(std::string_view line) {

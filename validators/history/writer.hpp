@@ -28,7 +28,6 @@ private:
     std::int64_t size_ = 0;
     std::string buffer_;  // never empty after the first line, so that close() can add to the last
     bool truncated_ = false;
-    std::string line_;  // kept for its capacity
 };
 
 }  // namespace failover::history

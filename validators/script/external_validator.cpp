@@ -25,8 +25,9 @@ public:
         system->service = script_service(context_);
         // Starting a program takes time, so the one that greeted serves as the first client.
         system->client = [this](const Context& context, const std::string& node) {
-            return greeter_ && node.empty() ? std::move(greeter_)
-                                            : std::make_unique<ScriptClient>(context, script_, node, trouble_);
+            return greeter_ && node.empty()
+                       ? std::move(greeter_)
+                       : std::make_unique<ScriptClient>(context, script_, node, trouble_);
         };
         shared_ = workload::make_external_validator(context_, *system);
         shared_->start();
@@ -39,13 +40,15 @@ public:
     }
 
     Judgement task_ended(const Timeline& timeline, const std::stop_token& stop) override {
-        return judge(stop, [&](const std::stop_token& either) { return shared_->task_ended(timeline, either); });
+        return judge(stop,
+                     [&](const std::stop_token& either) { return shared_->task_ended(timeline, either); });
     }
 
     // A broken program is reported with the task, in the words that its data validator uses.
     std::optional<Finding> alarm() override {
         std::optional<Finding> raised = shared_ ? shared_->alarm() : std::nullopt;
-        return raised && raised->verdict == Verdict::error && !trouble_.message().empty() ? std::nullopt : raised;
+        return raised && raised->verdict == Verdict::error && !trouble_.message().empty() ? std::nullopt
+                                                                                          : raised;
     }
 
     Judgement finish(const std::stop_token& stop) override {
@@ -54,13 +57,15 @@ public:
 
 private:
     // A broken program gets no second try at an audit, and is reported once.
-    Judgement judge(const std::stop_token& stop, const std::function<Judgement(const std::stop_token&)>& audit) {
+    Judgement judge(const std::stop_token& stop,
+                    const std::function<Judgement(const std::stop_token&)>& audit) {
         std::stop_source either;
         const std::stop_callback on_stop(stop, [&] { either.request_stop(); });
         const std::stop_callback on_trouble(trouble_.token(), [&] { either.request_stop(); });
         Judgement judgement = shared_ ? audit(either.get_token()) : Judgement{};
         if (const std::string broken = trouble_.message(); !broken.empty()) {
-            std::erase_if(judgement.findings, [](const Finding& finding) { return finding.verdict != Verdict::fail; });
+            std::erase_if(judgement.findings,
+                          [](const Finding& finding) { return finding.verdict != Verdict::fail; });
             if (!std::exchange(trouble_reported_, true)) {
                 judgement.findings.push_back({Verdict::error, "script-error", broken});
             }

@@ -1,14 +1,28 @@
 #include <array>
 #include <cerrno>
+#include <utility>
 
 #include <curl/curl.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 
 #include <failover/transport/stream.hpp>
 
 namespace failover {
 namespace {
+
+// Most answers come within this time. Waiting for them in recv() itself saves two system calls of four.
+constexpr Duration blocking_wait = 5ms;
+
+// If this fails, recv() returns at once and poll() does the waiting.
+void let_receiving_wait(int socket) {
+    const timeval limit{.tv_sec = 0, .tv_usec = std::chrono::microseconds(blocking_wait).count()};
+    if (setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) == 0) {
+        fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) & ~O_NONBLOCK);
+    }
+}
 
 void require_progress(CURLcode code) {
     if (code != CURLE_OK && code != CURLE_AGAIN) {
@@ -36,6 +50,9 @@ Stream::Stream(const Endpoint& endpoint, const ClientOptions& options, Instant d
     curl_easy_setopt(handle_.get(), CURLOPT_CONNECTTIMEOUT_MS, milliseconds_until(deadline));
     require_progress(curl_easy_perform(handle_.get()));
     require_progress(curl_easy_getinfo(handle_.get(), CURLINFO_ACTIVESOCKET, &socket_));
+    if (!tls_) {
+        let_receiving_wait(socket_);
+    }
 }
 
 void Stream::await(short readiness, Instant deadline) {
@@ -64,10 +81,13 @@ void Stream::send(std::string_view bytes, Instant deadline) {
 std::string Stream::receive(Instant deadline) {
     std::array<char, 65536> block;
     std::size_t received = 0;
+    // The kernel may round that wait up to the next tick, so it is not used near the deadline.
+    int flags = Clock::now() + 4 * blocking_wait < deadline ? 0 : MSG_DONTWAIT;
     const auto take = [&] {
         return tls_ ? curl_easy_recv(handle_.get(), block.data(), block.size(), &received)
-                    : as_curl_code(recv(socket_, block.data(), block.size(), MSG_DONTWAIT), received,
-                                   CURLE_RECV_ERROR);
+                    : as_curl_code(
+                          recv(socket_, block.data(), block.size(), std::exchange(flags, MSG_DONTWAIT)),
+                          received, CURLE_RECV_ERROR);
     };
     CURLcode code = CURLE_AGAIN;
     while ((code = take()) == CURLE_AGAIN) {

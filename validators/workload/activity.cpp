@@ -46,17 +46,18 @@ Activity::Activity(const Strings& kinds) {
 void Activity::add(const Call& call, const std::string& shard) {
     constexpr std::size_t most_errors = 20;
     ++completions_[std::string(to_string(call.completion))];
-    Traffic& traffic = traffic_[{call.node, kind_of(call)}];
+    const std::string kind = kind_of(call);
+    Traffic& traffic = traffic_[{call.node, kind}];
     traffic.began.add(*call.began);
     traffic.ended.add(*call.ended);
-    Time& last_success = last_success_.try_emplace({kind_of(call), shard}, Time::min()).first->second;
+    Time& last_success = last_success_.try_emplace({kind, shard}, Time::min()).first->second;
     if (!call.ok()) {
         ++errors_[errors_.size() < most_errors || errors_.contains(call.error) ? call.error : "other"];
         return;
     }
     last_success = *call.ended;
     traffic.succeeded.add(*call.ended);
-    Successes& successes = successes_.at(kind_of(call));
+    Successes& successes = successes_.at(kind);
     successes.latest.push_back(*call.ended);
     if (successes.latest.size() > enough) {
         successes.latest.pop_front();

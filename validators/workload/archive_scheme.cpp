@@ -76,9 +76,15 @@ public:
 
     Strings take_garbage() override {
         Strings keys;
-        for (const auto& [key, value] : std::exchange(settled_, {})) {
-            keys.push_back(key);
+        // A client may give up at the first key that it cannot delete, so the absent ones come last.
+        for (const bool absent : {false, true}) {
+            for (const auto& [key, value] : settled_) {
+                if (value.is_null() == absent) {
+                    keys.push_back(key);
+                }
+            }
         }
+        settled_.clear();
         return keys;
     }
 

@@ -1,4 +1,5 @@
 #include <deque>
+#include <set>
 
 #include <failover/workload/overwrites.hpp>
 #include <failover/workload/registers.hpp>
@@ -61,6 +62,9 @@ public:
     }
 
     void settle(const Call& final_read) override {
+        if (final_read.value.is_null()) {
+            absent_.insert(final_read.key.get<std::string>());
+        }
         if (registers_.owns(final_read)) {
             registers_.ended(final_read);
         } else if (overwrites_.owns(final_read)) {
@@ -87,11 +91,16 @@ public:
     }
 
     Strings take_garbage() override {
-        Strings keys{filler_key()};
+        Strings keys;
         for (std::int64_t number = 0; number < keys_made_; ++number) {
             keys.push_back(key_numbered(number));
         }
-        return joined(joined(std::move(keys), overwrites_.keys()), registers_.all_keys());
+        keys = joined(joined(std::move(keys), overwrites_.keys()), registers_.all_keys());
+        keys.push_back(filler_key());
+        // A client may give up at the first key that it cannot delete, so the absent ones come last.
+        std::ranges::stable_partition(keys,
+                                      [this](const std::string& key) { return !absent_.contains(key); });
+        return keys;
     }
 
 private:
@@ -180,6 +189,7 @@ private:
     std::int64_t keys_made_ = 0;
     std::deque<std::string> recent_;  // whose write or delete was acknowledged
     Strings deletable_;
+    std::set<std::string> absent_;  // from the final read
     bool deletes_due_ = false;
     Json checked_;    // the key that is being read in order to be deleted, or null
     Json to_delete_;  // the key that such a read has shown, or null

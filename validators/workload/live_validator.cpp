@@ -177,11 +177,11 @@ private:
             return {"there was no final read, since the cluster was not seen to converge"};
         }
         Strings shortfalls = activity_.shortfalls(faults, recorder_->time_of(*timeline.recovered));
-        const FinalRead final_read = read_back_all(authority, scheme_->unsettled_keys(),
-                                                   options_.final_read_timeout, stop, options_.batch_size());
-        recorder_->settle(final_read, next_process_);
-        if (!final_read.shortfall.empty()) {
-            shortfalls.push_back(final_read.shortfall);
+        std::string unread = read_back_in_batches(
+            authority, scheme_->unsettled_keys(), options_.final_read_timeout, stop, options_.batch_size(),
+            [this](const FinalRead& batch) { recorder_->settle(batch, next_process_); });
+        if (!unread.empty()) {
+            shortfalls.push_back(std::move(unread));
         }
         return shortfalls;
     }

@@ -22,10 +22,18 @@ void add_count(history::Count& total, history::Count& part) {
     }
 }
 
+// Compare-and-set costs a server several times what a write does. Unthrottled, it would set the pace.
+std::size_t cas_spacing_of(const Options& options) {
+    if (!contains(options.operations, "cas")) {
+        return 0;
+    }
+    return options.pace == Time::zero() ? 4 : 1;
+}
+
 }  // namespace
 
 Overwrites::Overwrites(std::string prefix, const Options& options)
-    : prefix_(std::move(prefix)), sizes_(options.value_sizes), cas_(contains(options.operations, "cas")) {}
+    : prefix_(std::move(prefix)), sizes_(options.value_sizes), cas_spacing_(cas_spacing_of(options)) {}
 
 std::size_t Overwrites::index_of(const Call& call) const {
     const std::string_view key = call.key.get_ref<const std::string&>();
@@ -52,9 +60,12 @@ std::optional<Call> Overwrites::plan_change(Random& random) {
     Call call{.function = Function::write,
               .key = prefix_ + std::to_string(index),
               .value = value_numbered(index, number + 1)};
-    if (cas_ && number > 0) {
+    if (uses_cas(index) && number > 0) {
         call.function = Function::cas;
-        call.value = Json::array_t{value_numbered(index, number), std::move(call.value)};
+        Json::array_t pair(2);
+        pair[0] = value_numbered(index, number);
+        pair[1] = std::move(call.value);
+        call.value = std::move(pair);
     }
     return call;
 }
@@ -72,7 +83,7 @@ void Overwrites::began(const Call& call) {
     if (call.function == Function::read) {
         open_reads_[call.invoked] = {key.acknowledged, key.seen};
     } else {
-        key.attempt = std::make_shared<const Call>(call);
+        key.attempt = std::make_shared<Call>(call);
     }
 }
 
@@ -93,7 +104,12 @@ void Overwrites::change_ended(std::size_t index, const Call& change) {
     constexpr int most_refusals = 8;
     constexpr std::int64_t well_used = 50;
     Key& key = keys_[index];
-    key.attempt = std::make_shared<const Call>(change);
+    // The rest of the call is as it was when it began.
+    key.attempt->completion = change.completion;
+    key.attempt->completed = change.completed;
+    key.attempt->ended = change.ended;
+    key.attempt->node = change.node;
+    key.attempt->error = change.error;
     if (change.ok()) {
         key.acknowledged = {key.acknowledged.number + 1, std::move(key.attempt)};
         key.refusals = 0;
@@ -108,10 +124,11 @@ void Overwrites::change_ended(std::size_t index, const Call& change) {
         if (change.function != Function::cas || ++key.refusals < most_refusals) {
             idle_.push_back(index);
         }
-    } else if (!cas_ && keys_.size() < most_overwritten_keys / 2) {
+    } else if (keys_.size() < most_overwritten_keys / 2) {
         // A server may just have crashed. Plain writes would cover up whatever it lost.
-        std::erase_if(idle_,
-                      [&](std::size_t other) { return keys_[other].acknowledged.number >= well_used; });
+        std::erase_if(idle_, [&](std::size_t other) {
+            return !uses_cas(other) && keys_[other].acknowledged.number >= well_used;
+        });
     }
 }
 

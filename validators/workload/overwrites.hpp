@@ -42,8 +42,9 @@ private:
 
     struct Key {
         Version acknowledged;
-        Version seen;      // the newest that a read showed before it was acknowledged
-        Shared attempt;    // the change after `acknowledged`, if it is open, unknown or was last refused
+        Version seen;  // the newest that a read showed before it was acknowledged
+        std::shared_ptr<Call>
+            attempt;       // the change after `acknowledged`, if it is open, unknown or was last refused
         int refusals = 0;  // in a row
         bool foreign = false;
         std::optional<history::Violation> miss;  // the first read that missed an acknowledged change
@@ -59,6 +60,7 @@ private:
     };
 
     std::size_t index_of(const Call& call) const;
+    bool uses_cas(std::size_t index) const { return cas_spacing_ != 0 && index % cas_spacing_ == 0; }
     std::string value_numbered(std::size_t index, std::int64_t number) const;
     void change_ended(std::size_t index, const Call& change);
     // The number of the value that `read` shows. Counts a value that was never written, and returns nothing.
@@ -68,7 +70,7 @@ private:
 
     std::string prefix_;
     std::vector<std::size_t> sizes_;
-    bool cas_;
+    std::size_t cas_spacing_;  // every so many keys use compare-and-set; 0 for none
     std::deque<Key> keys_;
     std::vector<std::size_t> idle_;  // keys that may be changed next
     std::size_t changed_last_ = 0;

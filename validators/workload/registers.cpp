@@ -15,7 +15,8 @@ bool is_unread(const std::vector<Call>& calls) {
     const auto change = std::ranges::find_if(
         calls, [](const Call& call) { return call.ok() && call.function != Function::read; });
     return change != calls.end() && std::ranges::none_of(calls, [&](const Call& call) {
-               return call.ok() && call.function == Function::read && (change->precedes(call) || !call.value.is_null());
+               return call.ok() && call.function == Function::read &&
+                      (change->precedes(call) || !call.value.is_null());
            });
 }
 

@@ -40,29 +40,39 @@ Reply perform(Client& client, const history::Call& call) {
 FinalRead read_back_all(Client& client, const Strings& keys, Duration patience, const std::stop_token& stop,
                         std::size_t batch_size) {
     FinalRead result;
+    result.shortfall = read_back_in_batches(client, keys, patience, stop, batch_size,
+                                            [&](FinalRead batch) { result.values.merge(batch.values); });
+    return result;
+}
+
+std::string read_back_in_batches(Client& client, const Strings& keys, Duration patience,
+                                 const std::stop_token& stop, std::size_t batch_size,
+                                 const std::function<void(FinalRead)>& take) {
     std::size_t size = std::min(batch_size, largest_batch);
     Instant progress = Clock::now();
-    while (result.values.size() < keys.size()) {
-        const Strings batch = batch_of(keys, result.values.size(), size);
-        const Snapshot snapshot =
+    for (std::size_t done = 0; done < keys.size();) {
+        const Strings batch = batch_of(keys, done, size);
+        Snapshot snapshot =
             stop.stop_requested() ? Snapshot{.error = "interrupted"} : client.read_back(batch);
         if (snapshot.values) {
+            FinalRead part;
             for (const std::string& key : batch) {
                 const auto found = snapshot.values->find(key);
-                result.values[key] =
-                    found == snapshot.values->end() ? std::nullopt : std::optional(found->second);
+                part.values[key] =
+                    found == snapshot.values->end() ? std::nullopt : std::optional(std::move(found->second));
             }
+            take(std::move(part));
+            done += batch.size();
             progress = Clock::now();
         } else if (since(progress) < patience && sleep_for(100ms, stop)) {
             // The batch may have been too large for the client's time-out.
             size = std::min(size, std::max<std::size_t>(size / 2, 10));
         } else {
-            result.shortfall = fmt::format("the final read reached only {} of {}: {}", result.values.size(),
-                                           counted(std::ssize(keys), "key"), snapshot.error);
-            break;
+            return fmt::format("the final read reached only {} of {}: {}", done,
+                               counted(std::ssize(keys), "key"), snapshot.error);
         }
     }
-    return result;
+    return {};
 }
 
 void discard_all(Client& client, const Strings& keys, const std::stop_token& stop) {

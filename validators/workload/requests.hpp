@@ -1,6 +1,8 @@
 // Everything that a validator asks of a Client.
 #pragma once
 
+#include <functional>
+
 #include <failover/core/client.hpp>
 #include <failover/history/call.hpp>
 
@@ -17,6 +19,10 @@ struct FinalRead {
 // Asks again after a refusal, until `patience` passes without progress.
 FinalRead read_back_all(Client& client, const Strings& keys, Duration patience, const std::stop_token& stop,
                         std::size_t batch_size = 500);
+// The same without holding every value at once: `take` gets each batch. Returns the shortfall.
+std::string read_back_in_batches(Client& client, const Strings& keys, Duration patience,
+                                 const std::stop_token& stop, std::size_t batch_size,
+                                 const std::function<void(FinalRead)>& take);
 
 void discard_all(Client& client, const Strings& keys, const std::stop_token& stop);
 

@@ -176,7 +176,8 @@ std::string describe_damage(const history::Call& read, const std::vector<history
     if (only.label.starts_with(shown)) {
         return fmt::format("{} was cut to {} of its {} bytes", only.label, shown.size(), only.size);
     }
-    if (!got.label.empty() && got.rest.empty() && got.label[0] == only.label[0]) {
+    if (!got.label.empty() && got.rest.empty() &&
+        (got.label[0] == only.label[0] || got.size > got.label.size())) {
         return fmt::format("{} was swapped for {}, another write's value", only.label, got.label);
     }
     return fmt::format("{} was changed to other bytes", only.label);

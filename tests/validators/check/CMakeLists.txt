@@ -1,4 +1,9 @@
-failover_test(check LABEL unit SOURCES check_test.cpp USES failover_history NEEDS failover)
+set(sources check_test.cpp unobserved_test.cpp)
+# It limits the address space, of which a sanitizer reserves terabytes.
+if(NOT FAILOVER_SANITIZE)
+  list(APPEND sources long_line_test.cpp)
+endif()
+failover_test(check LABEL unit SOURCES ${sources} USES failover_history NEEDS failover)
 
 # A folder of reference histories with verdicts.tsv, which is not part of the project.
 set(references "$ENV{FAILOVER_HISTORIES}")

@@ -40,7 +40,8 @@ TEST(CheckCommand, ExplainsAFailureInWordsAndInJson) {
 }
 
 TEST(CheckCommand, WarnsOfACutOffLineOnStandardError) {
-    const ProgramRun run = check_text(in_turn("write 1; read 1") + "{\"proc", {"--model", "register", "--json"});
+    const ProgramRun run =
+        check_text(in_turn("write 1; read 1") + "{\"proc", {"--model", "register", "--json"});
     EXPECT_EQ(run.status, 0) << run;
     EXPECT_THAT(run.err, HasSubstr("line 5 is cut off"));
     EXPECT_EQ(Json::parse(run.out)["verdict"], "pass");

@@ -133,8 +133,10 @@ TEST(Writer, WritesWhatTheReaderReads) {
 
 TEST(Writer, SpellsACallAsItsJsonLinesAreSpelt) {
     std::vector<Call> calls(4, numbered_write(1));
-    calls[1] = {.process = "p", .function = Function::next, .value = 18446744073709551615U, .error = "no \\ \xff"};
-    calls[2] = {.process = -1, .function = Function::cas, .key = "é", .value = {nullptr, {1.5, "a"}}, .final = true};
+    calls[1] = {
+        .process = "p", .function = Function::next, .value = 18446744073709551615U, .error = "no \\ \xff"};
+    calls[2] = {
+        .process = -1, .function = Function::cas, .key = "é", .value = {nullptr, {1.5, "a"}}, .final = true};
     calls[3] = {.process = 2, .completion = Completion::ok, .key = "k", .value = Json::array()};
     const TempDir folder;
     Writer quick(folder / "quick", 1 << 20);

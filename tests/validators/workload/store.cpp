@@ -1,5 +1,7 @@
 #include "store.hpp"
 
+#include <thread>
+
 namespace failover::workload {
 namespace {
 
@@ -7,23 +9,35 @@ const Reply refusal{.outcome = Outcome::fail, .error = "refused"};
 
 class StoreClient final : public Client {
 public:
-    StoreClient(Store& store, std::string node, bool sharded)
-        : store_(store), node_(std::move(node)), sharded_(sharded) {}
+    StoreClient(Store& store, std::string node, bool sharded, Duration latency)
+        : store_(store), node_(std::move(node)), sharded_(sharded), latency_(latency) {}
 
     Reply write(const std::string& key, const std::string& value) override {
-        return store_.change(node_, key, value);
+        return delayed(store_.change(node_, key, value));
+    }
+    Reply cas(const std::string& key, const std::string& expected, const std::string& value) override {
+        return delayed(store_.cas(node_, key, expected, value));
+    }
+    Reply append(const std::string& key, const std::string& suffix) override {
+        return delayed(store_.append(node_, key, suffix));
     }
     Reply remove(const std::string& key) override { return store_.change(node_, key, std::nullopt); }
-    Reply read(const std::string& key) override { return store_.read(node_, key); }
+    Reply read(const std::string& key) override { return delayed(store_.read(node_, key)); }
     Snapshot read_back(const Strings& keys) override { return store_.read_back(keys); }
     void discard(const Strings& keys) override { store_.discard(keys); }
     Reply next() override { return store_.next(node_); }
     std::string shard_of(const std::string& key) override { return sharded_ ? Store::shard_of(key) : ""; }
 
 private:
+    Reply delayed(Reply reply) const {
+        std::this_thread::sleep_for(latency_);
+        return reply;
+    }
+
     Store& store_;
     std::string node_;
     bool sharded_;
+    Duration latency_;
 };
 
 }  // namespace
@@ -74,7 +88,7 @@ bool Store::refuses(const std::string& node, const std::string& key) {
 
 void Store::apply(const Change& change) {
     if (change.second) {
-        values_[change.first] = *change.second;
+        values_[change.first] = damaged(*change.second);
     } else {
         values_.erase(change.first);
     }
@@ -100,6 +114,50 @@ Reply Store::change(const std::string& node, const std::string& key,
         apply({key, value});
     }
     return {Outcome::ok};
+}
+
+std::string Store::damaged(std::string value) {
+    if (value.size() <= 100) {
+        return value;
+    }
+    std::string previous = std::exchange(previous_value_, value);
+    switch (bug_) {
+        case Bug::cuts_values:
+            return value.substr(0, 100);
+        case Bug::pads_values:
+            return value + "  ";
+        case Bug::changes_one_byte:
+            return value.replace(99, 1, value[99] == 'A' ? "B" : "A");
+        case Bug::swaps_values:
+            return previous;
+        default:
+            return value;
+    }
+}
+
+Reply Store::cas(const std::string& node, const std::string& key, const std::string& expected,
+                 const std::string& value) {
+    const std::scoped_lock lock(mutex_);
+    if (refuses(node, key) || !values_.contains(key) || values_[key] != expected) {
+        return refusal;
+    }
+    const bool unknown = random_.below(10) == 0;
+    if (bug_ != Bug::forgets_cas && (!unknown || random_.below(2) == 0)) {
+        apply({key, value});
+    }
+    return unknown ? Reply{.error = "timed out"} : Reply{Outcome::ok};
+}
+
+Reply Store::append(const std::string& node, const std::string& key, const std::string& suffix) {
+    const std::scoped_lock lock(mutex_);
+    if (refuses(node, key)) {
+        return refusal;
+    }
+    const bool unknown = random_.below(10) == 0;
+    if (!unknown || random_.below(2) == 0) {
+        values_[key] += suffix;
+    }
+    return unknown ? Reply{.error = "timed out"} : Reply{Outcome::ok};
 }
 
 Reply Store::read(const std::string& node, const std::string& key) {
@@ -152,9 +210,11 @@ void StoreTest::configure(const Strings& overrides, const std::string& model) {
                                .title = "Memory",
                                .service = "memory",
                                .model = model,
-                               .client = [this](const Context&, const std::string& node) {
-                                   return std::make_unique<StoreClient>(store, node, sharded);
-                               }});
+                               .client =
+                                   [this](const Context&, const std::string& node) {
+                                       return std::make_unique<StoreClient>(store, node, sharded, latency);
+                                   },
+                               .operations = operations});
     Strings all{"client.rate=200", "external.rate=500"};
     all.insert(all.end(), overrides.begin(), overrides.end());
     config_ = Config::from_overrides(all);

@@ -24,6 +24,12 @@ enum class Bug {
     refuses_final_read,
     repeats_numbers,
     throws,
+    // These damage what they store, if it is longer than 100 bytes.
+    cuts_values,
+    pads_values,
+    changes_one_byte,
+    swaps_values,
+    forgets_cas,
 };
 
 // Thread-safe.
@@ -38,6 +44,9 @@ public:
 
     // With no value, it deletes.
     Reply change(const std::string& node, const std::string& key, const std::optional<std::string>& value);
+    Reply cas(const std::string& node, const std::string& key, const std::string& expected,
+              const std::string& value);
+    Reply append(const std::string& node, const std::string& key, const std::string& suffix);
     Reply read(const std::string& node, const std::string& key);
     Snapshot read_back(const Strings& keys);
     void discard(const Strings& keys);
@@ -51,6 +60,7 @@ private:
     // Counts the call, and returns whether it is to be refused.
     bool refuses(const std::string& node, const std::string& key);
     void apply(const Change& change);
+    std::string damaged(std::string value);
 
     std::mutex mutex_;
     Bug bug_ = Bug::none;
@@ -58,6 +68,7 @@ private:
     std::map<std::string, std::string> values_;
     std::map<std::string, std::string> values_when_planted_;
     std::vector<Change> late_;
+    std::string previous_value_;
     std::map<std::string, int> calls_by_node_;
     std::int64_t calls_ = 0;
     std::int64_t number_ = 0;
@@ -70,6 +81,8 @@ protected:
 
     Store store;
     bool sharded = false;
+    Strings operations{"delete"};
+    Duration latency{};  // of each call, so that calls overlap
     TempDir run_dir;
     Registry registry;
     std::optional<Context> context;
