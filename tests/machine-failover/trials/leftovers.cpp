@@ -1,3 +1,4 @@
+#include <array>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -46,13 +47,22 @@ void search_volume(const TestNode& node, Strings& found) {
     }
 }
 
+void search_clock(const TestNode& node, Strings& found) {
+    std::array<std::int64_t, 2> version_and_offset{};
+    std::ifstream(node.dir / "state/db.clock", std::ios::binary)
+        .read(reinterpret_cast<char*>(version_and_offset.data()), sizeof version_and_offset);
+    if (version_and_offset[1] != 0) {
+        found.emplace_back("a shifted clock");
+    }
+}
+
 }  // namespace
 
 std::vector<TrialFault> prepare_for_trials(TestNode& node) {
     node.start_agent(fmt::format(
         R"(<property name="volume.dir" value="volume"/><property name="volume.size" value="32m"/>
            <service name="db" dir="volume/db" port="7000"><run><![CDATA[{}]]></run></service>)",
-        ticker_script("tick")));
+        "while :; do date > /dev/null; sleep 0.1; done & " + ticker_script("tick")));  // `date` is for ClockSkew
     fs::create_directory(node.dir / "volume/db");
     node.agent().start_service("db");
     // Or a power loss would take the directory itself.
@@ -95,6 +105,7 @@ Strings leftovers_on(const TestNode& node) {
     Strings found;
     search_service(node, found);
     search_volume(node, found);
+    search_clock(node, found);
     for (const char* const command : {"helper", "tracer"}) {
         if (!node.hidden_processes(command).empty()) {
             found.push_back(fmt::format("a {} process", command));

@@ -1,0 +1,1 @@
+failover_bench(pairs USES failover_kill_trials)
