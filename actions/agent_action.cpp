@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <failover/actions/agent_action.hpp>
+#include <failover/actions/outage.hpp>
+#include <failover/actions/peer_addresses.hpp>
 #include <failover/base/error.hpp>
-#include <failover/base/resolve.hpp>
 #include <failover/core/cluster.hpp>
 
 namespace failover {
@@ -13,7 +14,7 @@ namespace {
 class PlainAgentAction final : public AgentAction {
 public:
     PlainAgentAction(const ActionCall& call, const FaultType& fault)
-        : AgentAction(call, fault.name, same_for_all(call, fault)), fault_(fault) {}
+        : AgentAction(call, fault.name, requests_for(call, fault)), fault_(fault) {}
 
     std::string doing(const std::string& whom) const override {
         static const std::map<std::string, std::string> verbs{{"KillProcess", "killing"},
@@ -26,20 +27,23 @@ public:
     }
 
     Strings out_of_action() const override {
-        static const Strings disabling{"PauseProcess", "RestartProcess", "Reboot", "NetworkDown"};
-        const bool blocks_service =
-            fault_.name == "BlockPort" && !call().params.given("port") && !call().params.given("peers");
-        const bool disables =
-            fault_.fault_class == FaultClass::down || contains(disabling, fault_.name) || blocks_service;
-        return disables ? call().nodes : Strings();
+        return nodes_disabled_by(fault_, call(), parameters_for(fault_, call()));
     }
 
 private:
-    static LeasedFaults::Requests same_for_all(const ActionCall& call, const FaultType& fault) {
+    static LeasedFaults::Requests requests_for(const ActionCall& call, const FaultType& fault) {
         const FaultParameters parameters = parameters_for(fault, call);
         LeasedFaults::Requests requests;
         for (const std::string& node : call.nodes) {
             requests[node] = parameters;
+        }
+        const Strings peers = parameters.contains("peers") ? split(parameters.at("peers")) : Strings();
+        const Strings nodes = names_of(call.context.topology.nodes);
+        if (std::ranges::find_first_of(peers, nodes) != peers.end()) {
+            const PeerAddresses addresses(call.context);
+            for (auto& [node, request] : requests) {
+                request["peers"] = addresses.for_node(node, peers);
+            }
         }
         return requests;
     }
@@ -47,21 +51,18 @@ private:
     const FaultType& fault_;
 };
 
-FaultParameters request_parameters(const FaultType& fault, const Topology& topology,
-                                   const std::string& service, const Settings& params) {
+// Whether the fault acts on one port, which is by default its service's.
+bool takes_port(const FaultType& fault) {
+    return find_setting(fault.parameters, "port") != nullptr;
+}
+
+FaultParameters request_parameters(const FaultType& fault, const std::string& service,
+                                   const Settings& params) {
     FaultParameters parameters;
     for (const std::string& name : params.given_under("")) {
         if (find_setting(fault.parameters, name) != nullptr) {
             parameters[name] = params.text(name);
         }
-    }
-    if (parameters.contains("peers")) {
-        Strings peers = split(parameters["peers"]);
-        for (std::string& peer : peers) {
-            const bool is_node = find_named(topology.nodes, peer) != nullptr;
-            peer = is_node ? addresses_of(topology, {peer}) : peer;
-        }
-        parameters["peers"] = join(peers, ",");
     }
     if (fault.service != ServiceUse::none && !service.empty()) {
         parameters["service"] = service;
@@ -72,9 +73,21 @@ FaultParameters request_parameters(const FaultType& fault, const Topology& topol
 std::string agent_obstacle(const FaultType& fault, const Context& context, const PlannedAction& action,
                            const Settings& params, const std::string& node) {
     try {
-        check_parameters(fault, request_parameters(fault, context.topology, action.service, params));
+        check_parameters(fault, request_parameters(fault, action.service, params));
+        if (params.given("peers")) {
+            check_peers(context.topology, params.list("peers"));
+        }
     } catch (const InputError& error) {
         return error.what();
+    }
+    if (params.given("peers") && params.list("peers") == Strings{node} &&
+        contains(split(action.target), node)) {
+        return fmt::format("peers names only {}, which is the target itself", node);
+    }
+    // A lab's agents know no more about a service than the campaign does.
+    if (takes_port(fault) && !params.given("port") && context.topology.lab && !action.service.empty() &&
+        context.topology.service(action.service).port == 0) {
+        return fmt::format("it needs `port`, since service {} declares none", action.service);
     }
     if (context.cluster == nullptr) {
         return {};
@@ -91,19 +104,8 @@ ActionClass action_class(FaultClass fault_class) {
 
 }  // namespace
 
-std::string addresses_of(const Topology& topology, const Strings& nodes) {
-    Strings addresses;
-    for (const std::string& name : nodes) {
-        addresses.push_back(join(resolve(topology.node(name).address), ","));
-        if (addresses.back().empty()) {
-            throw std::runtime_error(fmt::format("cannot resolve {}", topology.node(name).address));
-        }
-    }
-    return join(addresses, ",");
-}
-
 FaultParameters parameters_for(const FaultType& fault, const ActionCall& call) {
-    return request_parameters(fault, call.context.topology, call.service, call.params);
+    return request_parameters(fault, call.service, call.params);
 }
 
 ActionType agent_action(const FaultType& fault) {
@@ -119,6 +121,7 @@ ActionType agent_action(const FaultType& fault) {
         .make = [&fault](const ActionCall& call) { return std::make_unique<PlainAgentAction>(call, fault); },
         .contact = fault.contact,
         .may_end_service = fault.may_end_service,
+        .service_supplies = takes_port(fault) ? "port" : "",
     };
 }
 

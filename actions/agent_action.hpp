@@ -9,12 +9,9 @@ namespace failover {
 // and replaces `make`.
 ActionType agent_action(const FaultType& fault);
 
-// The call's given parameters among those that `fault` declares, with its service, and with addresses in the
-// place of node names in `peers`.
+// The call's given parameters among those that `fault` declares, with its service. `peers` may hold node
+// names.
 FaultParameters parameters_for(const FaultType& fault, const ActionCall& call);
-
-// Every address that these nodes' names stand for, separated by commas. Throws if one cannot be resolved.
-std::string addresses_of(const Topology& topology, const Strings& nodes);
 
 // Holds the call and the leases; a subclass says what it does.
 class AgentAction : public Action {

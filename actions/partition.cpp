@@ -3,6 +3,7 @@
 #include <failover/actions/actions.hpp>
 #include <failover/actions/agent_action.hpp>
 #include <failover/actions/partition_shape.hpp>
+#include <failover/actions/peer_addresses.hpp>
 
 namespace failover {
 namespace {
@@ -61,11 +62,12 @@ private:
     static LeasedFaults::Requests requests_for(const ActionCall& call, const Cuts& cuts) {
         FaultParameters common = parameters_for(fault_type("Partition"), call);
         common["direction"] = call.params.text("shape") == "one-way" ? call.params.text("direction") : "both";
+        const auto addresses =
+            call.params.text("clients") == "cut" ? std::nullopt : std::optional(PeerAddresses(call.context));
         LeasedFaults::Requests requests;
         for (const auto& [node, peers] : cuts) {
             requests[node] = common;
-            requests[node]["peers"] =
-                call.params.text("clients") == "cut" ? "all" : addresses_of(call.context.topology, peers);
+            requests[node]["peers"] = addresses ? addresses->for_node(node, peers) : "all";
         }
         return requests;
     }

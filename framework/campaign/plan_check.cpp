@@ -100,7 +100,9 @@ void PlanCheck::complete_action(PlannedAction& action) const {
     const ActionType& type = context_.registry.actions.at(action.type);
     const Settings& settings = context_.settings;
     const std::vector<Service>& services = context_.topology.services;
-    if (action.service.empty() && type.needs_service) {
+    const bool lacks_parameter =
+        !type.service_supplies.empty() && !action.params.contains(type.service_supplies);
+    if (action.service.empty() && (type.needs_service || lacks_parameter)) {
         if (system_ == nullptr && services.size() != 1) {
             throw InputError(
                 fmt::format("{} needs a service: one of {}", type.name, join(names_of(services))));

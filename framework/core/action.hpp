@@ -74,6 +74,8 @@ struct ActionType {
     ContactKind contact;
     // A sound service may exit because of this action, and the campaign then starts it again.
     bool may_end_service = false;
+    // A parameter whose default comes from the service. Where it is not given, the action needs a service.
+    std::string service_supplies;
 };
 
 }  // namespace failover

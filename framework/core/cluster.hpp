@@ -2,6 +2,8 @@
 // the rest.
 #pragma once
 
+#include <map>
+
 #include <failover/base/subprocess.hpp>
 #include <failover/core/topology.hpp>
 
@@ -31,6 +33,12 @@ struct UnreadyService {
 };
 
 using UnreadyServices = std::vector<UnreadyService>;
+
+// What a node's agent says about IP addresses.
+struct ReportedAddresses {
+    Strings own;              // those of the node and of its containers
+    Strings protected_peers;  // those that it refuses to cut
+};
 
 class Cluster {
 public:
@@ -67,6 +75,9 @@ public:
 
     // A sentence for each service that is not running, with the end of its log where that can be read.
     virtual Strings stopped_services() = 0;
+
+    // By node, as they are now. A node whose agent does not answer soon has what that agent last said.
+    virtual std::map<std::string, ReportedAddresses> reported_addresses() { return {}; }
 
     // The services that are not running, fail their <ready>, have their port closed, or began less than
     // `least_uptime` ago. May throw Unobservable.

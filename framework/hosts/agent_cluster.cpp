@@ -51,6 +51,13 @@ std::string AgentCluster::obstacle(const std::string& node, const std::string& t
     return first_status_.at(node).obstacle(type, service);
 }
 
+std::map<std::string, ReportedAddresses> AgentCluster::reported_addresses() {
+    map_in_parallel(agents_, [this](const Agents::value_type& entry) {
+        addresses_.refresh(entry.first, *entry.second, patience_);
+    });
+    return addresses_.all();
+}
+
 Healing AgentCluster::heal_all() {
     const auto heal_node = [](const Agents::value_type& entry) {
         const auto& [node, client] = entry;
@@ -90,6 +97,7 @@ AgentCluster::Survey AgentCluster::survey(const std::string& node) const {
         const Json reply = client.call("GET", "/status", {}, {patience_});
         try {
             AgentStatus status = reply;
+            addresses_.note(node, status);
             std::erase_if(status.services, [&](const ServiceStatus& reported) {
                 const Service* const service = find_named(topology().services, reported.name);
                 return service == nullptr || !contains(service->nodes, node);

@@ -6,6 +6,7 @@
 
 #include <failover/agent_client/client.hpp>
 #include <failover/core/cluster.hpp>
+#include <failover/hosts/address_book.hpp>
 
 namespace failover {
 
@@ -24,6 +25,7 @@ public:
     UnreadyServices unready_services(Duration least_uptime) override;
     UnreadyServices unready_on(const std::string& node) override;
     bool start_again(const std::string& service, const std::string& node) override;
+    std::map<std::string, ReportedAddresses> reported_addresses() override;
 
 protected:
     using Agents = std::map<std::string, std::unique_ptr<AgentClient>>;  // by node
@@ -60,6 +62,7 @@ private:
     Topology topology_;
     Duration patience_;
     Agents agents_;
+    mutable AddressBook addresses_;
     std::mutex mutex_;
     std::map<std::string, AgentStatus> first_status_;  // by node
     std::map<std::string, Incarnation> incarnations_;  // likewise, as last seen

@@ -2,8 +2,32 @@
 
 #include <failover/base/error.hpp>
 #include <failover/hosts/cluster_element.hpp>
+#include <failover/protocol/address.hpp>
 
 namespace failover {
+namespace {
+
+constexpr std::size_t most_peer_addresses = 64;
+
+Strings peer_addresses_in(const Settings& attributes) {
+    Strings addresses = attributes.list("peer.addresses");
+    if (addresses.size() > most_peer_addresses) {
+        attributes.reject("peer.addresses",
+                          fmt::format("at most {} addresses are allowed", most_peer_addresses));
+    }
+    for (std::string& text : addresses) {
+        const auto address = network::Address::parse(text);
+        if (!address || !address->is_unicast() || address->is_loopback()) {
+            attributes.reject(
+                "peer.addresses",
+                fmt::format("'{}' is not an IPv4 or IPv6 address that another host can reach", text));
+        }
+        text = address->text();
+    }
+    return addresses;
+}
+
+}  // namespace
 
 const Element& cluster_element(const Config& config) {
     const Element* found = nullptr;
@@ -31,7 +55,7 @@ Declarations common_node_attributes() {
 
 Node node_from(const Settings& attributes, std::string address) {
     return {attributes.text("name"), std::move(address), attributes.flag("faults"),
-            attributes.list("peer.addresses")};
+            peer_addresses_in(attributes)};
 }
 
 Declarations common_service_attributes() {

@@ -5,6 +5,7 @@
 #include <failover/agent/leases.hpp>
 #include <failover/agent/watchdog.hpp>
 #include <failover/base/log.hpp>
+#include <failover/host/site.hpp>
 
 namespace failover {
 namespace {
@@ -38,6 +39,9 @@ Proof undo_entry(const Host& host, const LedgerEntry& entry, std::string_view by
     Proof proof;
     note_healing(host, entry.id, entry.healed, 0ms);
     try {
+        if (const std::string obstacle = site_obstacle(entry); !obstacle.empty()) {
+            throw Conflict(obstacle);
+        }
         end_helpers(host, entry.id);
         Injection injection(host, entry);
         injection.reload();
@@ -90,6 +94,7 @@ std::optional<Proof> apply_fault(const Host& host, LedgerEntry request, Duration
     if (host.ledger().find(request.id)) {
         return std::nullopt;
     }
+    request.lease_left = lease;
     Injection injection(host, std::move(request));
     const LedgerEntry& entry = injection.entry();
     admit(host, injection);
@@ -125,6 +130,21 @@ std::optional<Proof> apply_fault(const Host& host, LedgerEntry request, Duration
     return proof;
 }
 
+std::string renew_lease(const Host& host, const LedgerEntry& entry, Duration lease, std::string_view by) {
+    if (!host.ledger().renew(entry.id, lease)) {
+        return "has ended";
+    }
+    if (entry.state != FaultState::active) {
+        return {};
+    }
+    const std::string lapse = host.fault(entry.type).renew(Injection(host, entry), lease);
+    if (lapse.empty()) {
+        return {};
+    }
+    heal_fault(host, entry.id, by);
+    return "has ended: " + lapse;
+}
+
 Proof heal_fault(const Host& host, const std::string& id, std::string_view by) {
     try {
         const NamedLock exclusive = lock_fault(host, id);
@@ -144,7 +164,11 @@ void heal_if_due(const Host& host, const std::string& id, std::string_view by) {
     try {
         const NamedLock exclusive = lock_fault(host, id, 0ms);
         const auto entry = host.ledger().find(id);
-        if (entry && entry->state != FaultState::ended && entry->lease_left == 0ms) {
+        if (!entry || entry->state == FaultState::ended || entry->lease_left > 0ms) {
+            return;
+        }
+        // A process that cannot heal it says so once, and leaves the later attempts to one that can.
+        if (entry->state != FaultState::healing || site_obstacle(*entry).empty()) {
             undo_entry(host, *entry, by);
         }
     } catch (const LockBusy&) {

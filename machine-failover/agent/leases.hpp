@@ -18,6 +18,10 @@ std::string obstacle_to(const Host& host, const FaultType& type, const HostServi
 // Refuses with InputError, Forbidden or Conflict; after any other exception it has tried to undo its work.
 std::optional<Proof> apply_fault(const Host& host, LedgerEntry request, Duration lease, std::string_view by);
 
+// Extends the fault's lease. Returns empty, or else "has ended" and perhaps why. A fault that is found to
+// have stopped working is healed.
+std::string renew_lease(const Host& host, const LedgerEntry& entry, Duration lease, std::string_view by);
+
 // A fault that is not proven gone stays in the ledger, and falls due again shortly.
 Proof heal_fault(const Host& host, const std::string& id, std::string_view by);
 // The same, if its lease has run out and nobody else is working on it.

@@ -78,8 +78,8 @@ AgentReply renew_fault(const Call& call, const RequestBody& body, Duration lease
     if (differs && entry->state != FaultState::ended) {
         throw Conflict(fmt::format("fault {} is in force with another type or other parameters", call.name));
     }
-    if (!call.host.ledger().renew(call.name, lease)) {
-        return error_reply(410, fmt::format("fault {} has ended", call.name));
+    if (const std::string end = renew_lease(call.host, *entry, lease, call.request.peer); !end.empty()) {
+        return error_reply(410, fmt::format("fault {} {}", call.name, end));
     }
     return {200, describe_proof(call.name, entry->applied)};
 }

@@ -1,7 +1,11 @@
+#include <set>
+
 #include <sys/utsname.h>
 
 #include <failover/agent/leases.hpp>
 #include <failover/agent/status.hpp>
+#include <failover/host/namespaces.hpp>
+#include <failover/protocol/address.hpp>
 
 namespace failover {
 namespace {
@@ -33,6 +37,36 @@ FaultAvailability availability_of(const Host& host, const FaultType& type) {
     return fault;
 }
 
+// Those of `network`, or of the agent's own namespace if that is not open. None if the agent may not look,
+// and it then cannot apply a network fault there either.
+std::vector<network::Address> addresses_in(const Descriptor& network) {
+    std::vector<network::Address> addresses;
+    const auto look = [&] { addresses = network::own_addresses(); };
+    try {
+        network&& inode_of(network) != own_namespace("net") ? run_in_network(network, look) : look();
+    } catch (const std::system_error&) {
+        return {};
+    }
+    std::erase_if(addresses, [](const network::Address& address) {
+        return !address.is_unicast() || address.is_loopback() || address.is_link_local();
+    });
+    return addresses;
+}
+
+// A container has addresses of its own, and its peers may use either those or the host's.
+Strings reachable_addresses(const Host& host, const std::vector<ServiceStatus>& services) {
+    std::set<network::Address> found;
+    std::ranges::copy(addresses_in({}), std::inserter(found, found.end()));
+    for (const ServiceStatus& service : services) {
+        if (service.pid && host.service(service.name).kind() == ServiceKind::container) {
+            std::ranges::copy(addresses_in(open_network_of(*service.pid)), std::inserter(found, found.end()));
+        }
+    }
+    Strings texts;
+    std::ranges::transform(found, std::back_inserter(texts), &network::Address::text);
+    return texts;
+}
+
 }  // namespace
 
 AgentStatus status_of(const Host& host) {
@@ -44,6 +78,8 @@ AgentStatus status_of(const Host& host) {
     for (const HostService* service : host.services()) {
         status.services.push_back(service->status());
     }
+    status.addresses = reachable_addresses(host, status.services);
+    status.protected_peers = host.lifelines().peers;
     for (const FaultType& type : fault_types()) {
         status.faults.push_back(availability_of(host, type));
     }

@@ -3,6 +3,7 @@
 #include <failover/agent/waker.hpp>
 #include <failover/agent/watchdog.hpp>
 #include <failover/host/detached.hpp>
+#include <failover/host/site.hpp>
 
 namespace failover {
 namespace {
@@ -70,6 +71,8 @@ void watch_leases(std::shared_ptr<const Host> host, std::optional<NamedLock>& du
 void ensure_watchdog(const Host& host) {
     const NamedLock handover = host.lock(handover_lock);
     if (!is_held(host, watchdog_lock)) {
+        // With the watchdog gone, nothing is left to heal in the namespaces where an earlier agent ran.
+        adopt_sites(host);
         start_detached("watchdog", {{"config", host.config().file()}}, 20s);
     }
 }

@@ -7,7 +7,7 @@
 namespace failover {
 
 // An implementation keeps no state: its methods run in many threads, and for one fault in several processes.
-// They never run at the same time for one fault, run_helper() aside.
+// They never run at the same time for one fault, run_helper() and renew() aside.
 class Fault {
 public:
     virtual ~Fault() = default;
@@ -27,6 +27,10 @@ public:
     // Until that is proven it is called again, perhaps in another process or after a reboot. For a one-shot
     // fault it runs straight after apply(), and finishes what an agent that died half-way would leave.
     virtual Proof undo(Injection& /*injection*/) const { return {.proven = true}; }
+
+    // Called at each renewal of an active fault, even during undo(). Returns why the fault has stopped
+    // working, and it is then healed; or empty.
+    virtual std::string renew(const Injection& /*injection*/, Duration /*lease*/) const { return {}; }
 
     // The body of a process begun by Injection::start_helper(). It calls helper.ready(), then works until
     // helper.stop is requested.

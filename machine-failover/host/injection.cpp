@@ -1,35 +1,16 @@
-#include <future>
-
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sched.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <failover/base/error.hpp>
 #include <failover/host/detached.hpp>
 #include <failover/host/fault.hpp>
+#include <failover/host/namespaces.hpp>
+#include <failover/host/site.hpp>
 
 namespace failover {
 namespace {
 
-Descriptor open_network_of(pid_t pid) {
-    return Descriptor(open(fmt::format("/proc/{}/ns/net", pid).c_str(), O_RDONLY | O_CLOEXEC));
-}
-
-std::uint64_t inode_of(const Descriptor& file) {
-    struct stat found{};
-    return fstat(file.get(), &found) == 0 ? found.st_ino : 0;
-}
-
-Descriptor find_network(std::uint64_t inode, const Processes& candidates) {
-    for (const ProcessId& process : candidates) {
-        if (Descriptor network = open_network_of(process.pid); inode_of(network) == inode) {
-            return network;
-        }
-    }
-    return {};
-}
+// This long after its lease, the kernel has ended a network fault even if applying it was slow.
+constexpr Duration surely_expired_after = 30s;
 
 }  // namespace
 
@@ -37,27 +18,39 @@ Injection::Injection(const Host& host, LedgerEntry entry)
     : host_(host),
       entry_(std::move(entry)),
       params_(check_parameters(fault_type(entry_.type), entry_.params)) {
-    if (params_.given("service")) {
-        service_ = &host.service(params_.text("service"));
+    if (!has_service()) {
+        return;
+    }
+    for (const HostService* declared : host.services()) {
+        service_ = declared->name() == params_.text("service") ? declared : service_;
+    }
+    // A network fault is undone without its service, so a declaration that no longer loads cannot hinder
+    // that.
+    if (service_ == nullptr && fault_type(entry_.type).family != "network") {
+        recorded_service_ = recorded_service(host, entry_);
+        service_ = recorded_service_.get();
     }
 }
 
 const HostService& Injection::service() const {
-    if (service_ == nullptr) {
+    if (!has_service()) {
         throw std::logic_error(entry_.type + " was given no service");
     }
-    return *service_;
+    return service_ != nullptr ? *service_ : host_.service(params_.text("service"));
 }
 
 void Injection::prepare() {
-    if (has_service() && service_->kind() == ServiceKind::container &&
+    entry_.site = describe_site(host_, has_service() ? &service() : nullptr);
+    if (has_service() && service().kind() == ServiceKind::container &&
         fault_type(entry_.type).family == "network") {
-        const std::uint64_t network = inode_of(open_network_of(service_->require_running().front().pid));
-        if (network == 0) {
+        const ProcessId process = service().require_running().front();
+        const std::uint64_t inode = namespace_of(process.pid, "net");
+        if (inode == 0) {
             throw Conflict(
-                fmt::format("the agent may not enter the network namespace of {}", service_->name()));
+                fmt::format("the agent may not enter the network namespace of {}", service().name()));
         }
-        entry_.network = network == inode_of(open_network_of(getpid())) ? 0 : network;
+        entry_.network = inode == own_namespace("net") ? 0 : inode;
+        entry_.site["container"] = process;
     }
     entry_.record = host_.fault(entry_.type).plan(*this);
 }
@@ -76,24 +69,68 @@ Json Injection::start_helper(Duration timeout) const {
     return start_detached("helper", {{"config", host_.config().file()}, {"id", entry_.id}}, timeout);
 }
 
+std::uint64_t Injection::network() const {
+    return entry_.network != 0 ? entry_.network : site_namespace(entry_, "net");
+}
+
+std::optional<ProcessId> Injection::container_process() const {
+    if (!entry_.site.contains("container") || site_namespace(entry_, "pid") != own_namespace("pid")) {
+        return std::nullopt;
+    }
+    const ProcessId process = entry_.site.at("container");
+    return is_alive(process) ? std::optional(process) : std::nullopt;
+}
+
+Descriptor Injection::find_network() const {
+    const std::optional<ProcessId> container = container_process();
+    if (Descriptor own = container ? open_network_of(container->pid) : Descriptor();
+        inode_of(own) == network()) {
+        return own;
+    }
+    // A pod's namespace outlives any one of its containers.
+    const VisibleNetworks visible = visible_networks();
+    if (Descriptor found = visible.open(network())) {
+        return found;
+    }
+    // A namespace that is not found has gone only if this process sees all that the agent saw.
+    const bool same_view = site_namespace(entry_, "pid") == own_namespace("pid") &&
+                           site_namespace(entry_, "user") == own_namespace("user");
+    const bool seen_gone = same_view && (entry_.network != 0 ? !container_process() : visible.complete);
+    if (!seen_gone && site_namespace(entry_, "net") != 0 && entry_.overdue < surely_expired_after) {
+        throw Conflict(
+            "it was applied in a network namespace that cannot be reached from here; run `heal` where the "
+            "agent ran");
+    }
+    return {};
+}
+
 bool Injection::in_network(const std::function<void()>& work) const {
-    if (entry_.network == 0) {
+    if (network() == 0 || network() == own_namespace("net")) {
         work();
         return true;
     }
-    Descriptor network = find_network(entry_.network, service().processes());
-    if (!network) {
-        // A pod's namespace outlives any one of its containers.
-        network = find_network(entry_.network, all_processes());
+    const Descriptor found = find_network();
+    if (found) {
+        run_in_network(found, work);
     }
-    if (network) {
-        // A thread of its own, which never has to find its way back.
-        std::async(std::launch::async, [&] {
-            check_errno(setns(network.get(), CLONE_NEWNET), "cannot enter the service's network namespace");
-            work();
-        }).get();
+    return static_cast<bool>(found);
+}
+
+bool Injection::has_left_network() const {
+    if (!entry_.site.contains("container") || site_namespace(entry_, "pid") != own_namespace("pid")) {
+        return false;
     }
-    return static_cast<bool>(network);
+    // The pid command may be slow, so it is asked only once the first process has gone.
+    const std::optional<ProcessId> first = container_process();
+    const Processes now = first                 ? Processes{*first}
+                          : service_ != nullptr ? service_->processes()
+                                                : Processes();
+    const std::uint64_t inode = now.empty() ? 0 : namespace_of(now.front().pid, "net");
+    return inode != 0 && inode != network();
+}
+
+bool Injection::is_container_held_down() const {
+    return entry_.network != 0 && !host_.ledger().holds(params_.text("service"), HoldKind::down).empty();
 }
 
 }  // namespace failover

@@ -49,6 +49,23 @@ constexpr const char* ledger_schema = R"(
     PRAGMA user_version = 1;
     COMMIT)";
 
+// Agents that do not know these columns can still use the ledger, so they belong to the same format.
+// `lease_end` keeps the value of `due` once healing has begun.
+void add_later_columns(Database& database) {
+    const auto lacks_them = [&] {
+        return database.query("SELECT 1 FROM pragma_table_info('faults') WHERE name = 'site'").empty();
+    };
+    if (lacks_them()) {
+        database.transaction(true, [&] {
+            if (lacks_them()) {
+                database.run_script(
+                    "ALTER TABLE faults ADD site TEXT NOT NULL DEFAULT '{}';"
+                    "ALTER TABLE faults ADD lease_end INTEGER NOT NULL DEFAULT 0");
+            }
+        });
+    }
+}
+
 constexpr std::array<std::string_view, 4> fault_state_names{"applying", "active", "healing", "ended"};
 
 std::int64_t due_after(Duration wait) {
@@ -77,6 +94,9 @@ Ledger::Ledger(const fs::path& file) {
         if (format == 0) {
             database_->run_script(ledger_schema);
         }
+        if (format <= ledger_format) {
+            add_later_columns(*database_);
+        }
     } catch (const std::runtime_error& error) {
         throw InputError(fmt::format("cannot use the ledger {}", error.what()));
     }
@@ -90,10 +110,10 @@ Ledger::~Ledger() = default;
 
 void Ledger::add(const LedgerEntry& entry, Duration lease, bool durable) {
     const std::string sql =
-        "INSERT INTO faults (id, state, type, params, record, network, boot, due) "
-        "VALUES (?, 'applying', ?, ?, ?, ?, ?, ?)";
+        "INSERT INTO faults (id, state, type, params, record, network, boot, due, site) "
+        "VALUES (?, 'applying', ?, ?, ?, ?, ?, ?, ?)";
     const Json values{entry.id,      entry.type, to_text(entry.params), to_text(entry.record),
-                      entry.network, boot_,      due_after(lease)};
+                      entry.network, boot_,      due_after(lease),      to_text(entry.site)};
     durable ? database_->query_durably(sql, values) : database_->query(sql, values);
 }
 
@@ -101,6 +121,11 @@ void Ledger::save_record(const std::string& id, const Json& record, bool durable
     const std::string sql = "UPDATE faults SET record = ?2 WHERE id = ?1";
     const Json values = Json::array({id, to_text(record)});
     durable ? database_->query_durably(sql, values) : database_->query(sql, values);
+}
+
+void Ledger::save_site(const std::string& id, const Json& site) {
+    database_->query("UPDATE faults SET site = ?2 WHERE id = ?1 AND state != 'ended'",
+                     Json::array({id, to_text(site)}));
 }
 
 void Ledger::mark_active(const std::string& id, const Proof& applied, Duration lease) {
@@ -117,21 +142,24 @@ bool Ledger::renew(const std::string& id, Duration lease) {
 }
 
 void Ledger::mark_healing(const std::string& id, const Proof& so_far, Duration retry) {
-    database_->query("UPDATE faults SET state = 'healing', healed = ?2, boot = ?3, due = ?4 WHERE id = ?1",
-                     {id, to_text(proof_to_json(so_far)), boot_, due_after(retry)});
+    database_->query(
+        "UPDATE faults SET state = 'healing', healed = ?2, boot = ?3, due = ?4, "
+        "lease_end = iif(state = 'healing', lease_end, due) WHERE id = ?1",
+        {id, to_text(proof_to_json(so_far)), boot_, due_after(retry)});
 }
 
 void Ledger::mark_ended(const std::string& id, const Proof& healed) {
     database_->query(
         "INSERT INTO faults (id, state, healed) VALUES (?1, 'ended', ?2) "
-        "ON CONFLICT (id) DO UPDATE SET state = 'ended', healed = ?2, record = '{}'",
+        "ON CONFLICT (id) DO UPDATE SET state = 'ended', healed = ?2, record = '{}', site = '{}'",
         Json::array({id, to_text(proof_to_json(healed))}));
 }
 
 std::vector<LedgerEntry> Ledger::entries_where(const std::string& condition, const Json& values) {
     std::vector<LedgerEntry> entries;
     const std::string sql =
-        "SELECT id, type, params, record, network, state, boot, due, applied, healed FROM faults WHERE ";
+        "SELECT id, type, params, record, network, state, boot, due, applied, healed, site, "
+        "iif(state = 'healing', lease_end, due) FROM faults WHERE ";
     for (const Json& row : database_->query(sql + condition, values)) {
         const auto* const state = std::ranges::find(fault_state_names, row[5].get<std::string>());
         const Duration left = Duration(row[7].get<std::int64_t>()) - uptime();
@@ -143,7 +171,9 @@ std::vector<LedgerEntry> Ledger::entries_where(const std::string& condition, con
                            .state = static_cast<FaultState>(state - fault_state_names.begin()),
                            .lease_left = row[6] == boot_ ? std::max(left, 0ms) : 0ms,
                            .applied = proof_from_json(stored_json(row[8])),
-                           .healed = proof_from_json(stored_json(row[9]))});
+                           .healed = proof_from_json(stored_json(row[9])),
+                           .site = stored_json(row[10]),
+                           .overdue = std::max(uptime() - Duration(row[11].get<std::int64_t>()), 0ms)});
     }
     return entries;
 }

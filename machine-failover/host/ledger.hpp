@@ -23,6 +23,8 @@ struct LedgerEntry {
     Duration lease_left{};  // zero once it has run out; while healing, the time until the next attempt
     Proof applied;
     Proof healed;
+    Json site = Json::object();  // see site.hpp
+    Duration overdue{};          // how long ago its lease ran out, if that was during this boot
 };
 
 // What a fault keeps others from doing. It ends with the fault at the latest.
@@ -50,6 +52,7 @@ public:
     // With `durable`, the entry survives a power failure as well as the death of any process.
     void add(const LedgerEntry& entry, Duration lease, bool durable);
     void save_record(const std::string& id, const Json& record, bool durable);
+    void save_site(const std::string& id, const Json& site);
     void mark_active(const std::string& id, const Proof& applied, Duration lease);
     // Returns false if the lease has run out or healing has begun.
     bool renew(const std::string& id, Duration lease);

@@ -33,7 +33,15 @@ struct FaultType {
     // Optional: whether, with these checked parameters, a service cannot serve while the fault is in force.
     // `port` is that service's, or 0. A fault of class `down` always disables.
     std::function<bool(const Settings& params, int port)> disables;
+    // Optional: how long the fault can keep a request to that service waiting. The service counts as disabled
+    // if that is as long as its clients wait.
+    std::function<Duration(const Settings& params, int port)> stall;
 };
+
+// For FaultType::disables.
+inline bool always_disables(const Settings& /*params*/, int /*port*/) {
+    return true;
+}
 
 using FaultTypes = std::vector<FaultType>;
 using FaultParameters = std::map<std::string, std::string>;

@@ -13,7 +13,8 @@ FaultTypes machine_fault_types() {
                          .fallback = "1s",
                          .help = "How long a lab node's services stay down. A real host takes its own time.",
                          .max = 60'000}},
-         .contact = {"processes", "check that a service runs on the node when the action begins"}},
+         .contact = {"processes", "check that a service runs on the node when the action begins"},
+         .disables = always_disables},
     };
 }
 

@@ -26,15 +26,27 @@ std::string AgentStatus::obstacle(std::string_view type, const std::string& serv
 }
 
 void to_json(Json& json, const AgentStatus& status) {
-    json = {{"node", status.node},       {"cluster", status.cluster},       {"version", status.version},
-            {"boot_id", status.boot_id}, {"claimed_by", status.claimed_by}, {"services", status.services},
-            {"faults", status.faults},   {"addresses", status.addresses}};
+    json = {{"node", status.node},
+            {"cluster", status.cluster},
+            {"version", status.version},
+            {"boot_id", status.boot_id},
+            {"claimed_by", status.claimed_by},
+            {"services", status.services},
+            {"faults", status.faults},
+            {"addresses", status.addresses},
+            {"protected_peers", status.protected_peers}};
 }
 
 void from_json(const Json& json, AgentStatus& status) {
-    status = {
-        json.at("node"),       json.at("cluster"),  json.at("version"), json.at("boot_id"),
-        json.at("claimed_by"), json.at("services"), json.at("faults"),  json.value("addresses", Strings())};
+    status = {json.at("node"),
+              json.at("cluster"),
+              json.at("version"),
+              json.at("boot_id"),
+              json.at("claimed_by"),
+              json.at("services"),
+              json.at("faults"),
+              json.value("addresses", Strings()),
+              json.value("protected_peers", Strings())};
 }
 
 void to_json(Json& json, const ServiceStatus& service) {

@@ -37,7 +37,8 @@ struct AgentStatus {
     std::string claimed_by;  // empty if nobody holds a claim
     std::vector<ServiceStatus> services;
     std::vector<FaultAvailability> faults;
-    Strings addresses;  // the node's own IP addresses, on which its peers may reach it
+    Strings addresses;        // the node's own IP addresses, on which its peers may reach it
+    Strings protected_peers;  // its protect.peers, which no request may name
 
     // Why `type` cannot be applied here, to `service` if one is named. Empty if it can.
     std::string obstacle(std::string_view type, const std::string& service = {}) const;

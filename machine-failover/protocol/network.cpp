@@ -143,11 +143,44 @@ FaultTypes degrading_types() {
     };
 }
 
+// Whether the filters choose all of the traffic of a service on `port`.
+bool covers_service(const Settings& params, int port) {
+    return (!params.given("peers") || lower(params.text("peers")) == "all") &&
+           (!params.given("ports") || contains(port_list(params), port));
+}
+
+// TCP doubles its wait after each loss, so from one packet in two the mean time to deliver has no bound.
+bool loses_too_much(const Settings& params, int port) {
+    return covers_service(params, port) && params.number("percent") >= 50;
+}
+
+void declare_outages(FaultTypes& types) {
+    const auto type = [&](std::string_view name) -> FaultType& { return *find_named(types, name); };
+    type("Partition").disables = covers_service;
+    type("NetworkDown").disables = covers_service;
+    type("NetworkLoss").disables = loses_too_much;
+    type("NetworkCorrupt").disables = loses_too_much;
+    type("BlockPort").disables = [](const Settings& params, int port) {
+        return covers_service(params, port) && (!params.given("port") || params.integer("port") == port);
+    };
+    type("NetworkFlap").disables = [](const Settings& params, int port) {
+        return covers_service(params, port) && params.duration("down") >= params.duration("up");
+    };
+    type("NetworkFlap").stall = [](const Settings& params, int port) {
+        return covers_service(params, port) ? params.duration("down") : 0ms;
+    };
+    type("NetworkDelay").stall = [](const Settings& params, int port) {
+        const int legs = params.text("direction") == "both" ? 2 : 1;
+        return covers_service(params, port) ? legs * params.duration("delay") : 0ms;
+    };
+}
+
 }  // namespace
 
 FaultTypes network_fault_types() {
     FaultTypes types = cutting_types();
     std::ranges::move(degrading_types(), std::back_inserter(types));
+    declare_outages(types);
     return types;
 }
 

@@ -13,7 +13,9 @@ protected:
     }
 
     void install(Injection& injection, const Table& table, const Traffic& traffic) const final {
-        within_network(injection, [&] { table.create(traffic, Stage::cut, {verdict(injection.params())}); });
+        within_network(injection, [&] {
+            table.create(traffic, Stage::cut, {verdict(injection.params())}, injection.entry().lease_left);
+        });
     }
 
     Proof observe(const Settings& /*params*/, const ProbePath& path) const final { return observe_cut(path); }

@@ -8,7 +8,9 @@ class NetworkFlap final : public TableFault {
     Traffic traffic(const Injection& injection) const override { return read_traffic(injection); }
 
     void install(Injection& injection, const Table& table, const Traffic& traffic) const override {
-        within_network(injection, [&] { table.create(traffic, Stage::cut, {Verdict::drop}); });
+        within_network(injection, [&] {
+            table.create(traffic, Stage::cut, {Verdict::drop}, injection.entry().lease_left);
+        });
         injection.start_helper();
     }
 

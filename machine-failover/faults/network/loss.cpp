@@ -13,7 +13,8 @@ class NetworkLoss final : public TableFault {
 
     void install(Injection& injection, const Table& table, const Traffic& traffic) const override {
         const TableAction action{Verdict::drop, injection.params().number("percent")};
-        within_network(injection, [&] { table.create(traffic, Stage::cut, action); });
+        within_network(injection,
+                       [&] { table.create(traffic, Stage::cut, action, injection.entry().lease_left); });
     }
 
     Proof observe(const Settings& params, const ProbePath& path) const override {

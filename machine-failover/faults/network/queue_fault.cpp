@@ -18,7 +18,7 @@ Traffic QueueFault::traffic(const Injection& injection) const {
 void QueueFault::install(Injection& injection, const Table& table, const Traffic& traffic) const {
     const std::uint16_t queue = injection.start_helper().at("queue");
     within_network(injection, [&] {
-        table.create(traffic, stage_, {.percent = percent(injection.params())});
+        table.create(traffic, stage_, {.percent = percent(injection.params())}, injection.entry().lease_left);
         table.add_queue(queue);
     });
 }

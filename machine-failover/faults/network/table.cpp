@@ -103,6 +103,7 @@ Strings hook_rules(const Traffic& traffic, Direction direction, std::uint32_t pr
     if (!traffic.includes_loopback) {
         exempt.push_back(fmt::format("{} meta l4proto != {}", loopback, probe_protocol));
     }
+    exempt.emplace_back("meta nfproto != @lease");
     Strings rules = accepting(exempt);
     const auto or_anything = [](const Strings& matches) { return matches.empty() ? Strings{""} : matches; };
     const std::string protocols = fmt::format("{{ tcp, udp, {} }}", probe_protocol);
@@ -117,6 +118,19 @@ Strings hook_rules(const Traffic& traffic, Direction direction, std::uint32_t pr
 
 std::string chain_script(const std::string& table, std::string_view chain, const Strings& lines) {
     return fmt::format("table inet {} {{ chain {} {{\n{}\n}}\n}}\n", table, chain, join(lines, "\n"));
+}
+
+std::string lease_script(const std::string& table, Duration lease) {
+    const Duration left = std::max<Duration>(lease, 1s) + kernel_lease_margin;
+    return fmt::format("add element inet {0} lease {{ ipv4 timeout {1}s{2}ms, ipv6 timeout {1}s{2}ms }}\n",
+                       table, left / 1s, (left % 1s).count());
+}
+
+// Sends the request, and gives `handler` the answer. Returns false if there is no such object.
+bool look_up_object(Netlink& netlink, const Netlink::Handler& handler) {
+    const int error = netlink.request(handler);
+    throw_if_refused(error == ENOENT ? 0 : error, "read from nftables");
+    return error == 0;
 }
 
 }  // namespace
@@ -161,9 +175,11 @@ std::string Table::action_rules(const TableAction& action) const {
     return chain_script(name_, "action", rules);
 }
 
-void Table::create(const Traffic& traffic, Stage stage, const TableAction& action) const {
+void Table::create(const Traffic& traffic, Stage stage, const TableAction& action, Duration lease) const {
     std::string script = fmt::format(
         "add table inet {0}\nadd counter inet {0} affected\nadd counter inet {0} contact\n", name_);
+    script += fmt::format("add set inet {} lease {{ type nf_proto; flags timeout; }}\n", name_);
+    script += lease_script(name_, lease);
     script += chain_script(name_, "count_contact", contact_rules(traffic));
     script += action_rules(action);
     script += chain_script(name_, "chosen", {join(lifeline_rules(traffic), "\n"), "goto action"});
@@ -175,6 +191,11 @@ void Table::create(const Traffic& traffic, Stage stage, const TableAction& actio
                           join(hook_rules(traffic, direction, probe_tag(direction)), "\n")});
     }
     run_nftables(script);
+}
+
+void Table::extend_lease(Duration lease) const {
+    // Older kernels do not change the time-out of an element that exists.
+    run_nftables(fmt::format("flush set inet {} lease\n", name_) + lease_script(name_, lease));
 }
 
 void Table::add_action(const TableAction& action) const {
@@ -223,12 +244,39 @@ std::optional<std::uint64_t> Table::read_counter(const char* counter) const {
     mnl_attr_put_strz(request, NFTA_OBJ_NAME, counter);
     mnl_attr_put_u32(request, NFTA_OBJ_TYPE, htobe32(NFT_OBJECT_COUNTER));
     std::optional<std::uint64_t> packets;
-    const int error = netlink.request([&](const nlmsghdr& answer) {
+    look_up_object(netlink, [&](const nlmsghdr& answer) {
         packets =
             read_big_endian(find_attribute(find_attribute(answer, NFTA_OBJ_DATA), NFTA_COUNTER_PACKETS));
     });
-    throw_if_refused(error == ENOENT ? 0 : error, "read an nftables counter");
     return packets;
+}
+
+bool Table::has_rules() const {
+    Netlink netlink(NETLINK_NETFILTER);
+    nlmsghdr* const request = netlink.add_netfilter(NFNL_SUBSYS_NFTABLES, NFT_MSG_GETCHAIN, 0, NFPROTO_INET);
+    mnl_attr_put_strz(request, NFTA_CHAIN_TABLE, name_.c_str());
+    mnl_attr_put_strz(request, NFTA_CHAIN_NAME, "chosen");
+    std::uint64_t uses = 0;  // its rules, and those that go to it
+    look_up_object(netlink, [&](const nlmsghdr& answer) {
+        uses = read_big_endian(find_attribute(answer, NFTA_CHAIN_USE));
+    });
+    return uses > 0;
+}
+
+bool Table::has_lease() const {
+    Netlink netlink(NETLINK_NETFILTER);
+    nlmsghdr* const request =
+        netlink.add_netfilter(NFNL_SUBSYS_NFTABLES, NFT_MSG_GETSETELEM, 0, NFPROTO_INET);
+    mnl_attr_put_strz(request, NFTA_SET_ELEM_LIST_TABLE, name_.c_str());
+    mnl_attr_put_strz(request, NFTA_SET_ELEM_LIST_SET, "lease");
+    nlattr* const elements = mnl_attr_nest_start(request, NFTA_SET_ELEM_LIST_ELEMENTS);
+    nlattr* const element = mnl_attr_nest_start(request, NFTA_LIST_ELEM);
+    nlattr* const key = mnl_attr_nest_start(request, NFTA_SET_ELEM_KEY);
+    mnl_attr_put_u8(request, NFTA_DATA_VALUE, NFPROTO_IPV4);
+    for (nlattr* const nest : {key, element, elements}) {
+        mnl_attr_nest_end(request, nest);
+    }
+    return look_up_object(netlink, [](const nlmsghdr&) {});
 }
 
 }  // namespace failover::network

@@ -1,7 +1,9 @@
 #include <cmath>
+#include <future>
 
 #include <fmt/core.h>
 
+#include <failover/host/namespaces.hpp>
 #include <failover/network_faults/support.hpp>
 #include <failover/network_faults/table_fault.hpp>
 
@@ -10,12 +12,26 @@ namespace {
 
 constexpr int record_format = 1;
 
-// With no peers named the rules match any address, so probes use one that can never leave the node.
+constexpr const char* left_network = "the service has restarted in another network namespace";
+constexpr const char* network_gone = "its network namespace no longer exists";
+constexpr const char* helper_died = "the helper process died before the fault was healed";
+
+// With no peers named the rules match any address, so probes use one that can never leave the node. It looks
+// at the calling thread's network namespace.
 std::vector<Address> peers_to_probe(const Traffic& traffic, bool every_peer) {
     if (traffic.peers.empty()) {
         return {*Address::parse("127.0.0.1")};
     }
-    return every_peer ? traffic.peers : std::vector{traffic.peers.front()};
+    // A node with no address of a peer's family has no such traffic, and cannot send such a probe.
+    const std::vector<Address> own = own_addresses();
+    std::vector<Address> peers = traffic.peers;
+    std::erase_if(peers, [&](const Address& peer) {
+        return contains(own, peer) || std::ranges::find(own, peer.family(), &Address::family) == own.end();
+    });
+    if (peers.empty()) {
+        peers = traffic.peers;
+    }
+    return every_peer ? peers : std::vector{peers.front()};
 }
 
 std::uint16_t port_to_probe(const Traffic& traffic) {
@@ -32,17 +48,74 @@ Proof observe_undisturbed(const std::function<Proof()>& observe) {
     return proof;
 }
 
+// The lease counts from the end of the measurements, so this extends the kernel's while they last.
+class LeaseWhileApplying {
+public:
+    // Its thread inherits the caller's network namespace.
+    LeaseWhileApplying(const Table& table, Duration lease)
+        : work_(std::async(std::launch::async, [&table, lease, stop = stop_.get_token()] {
+              while (sleep_for(kernel_lease_margin / 4, stop)) {
+                  table.extend_lease(lease);
+              }
+          })) {}
+    LeaseWhileApplying(const LeaseWhileApplying&) = delete;
+    LeaseWhileApplying& operator=(const LeaseWhileApplying&) = delete;
+    ~LeaseWhileApplying() { stop_.request_stop(); }
+
+private:
+    std::stop_source stop_;
+    std::future<void> work_;  // a failure of it shows at the first renewal
+};
+
+// Orders a renewal against another one and against the heal.
+NamedLock lock_table(const Injection& injection, const Table& table) {
+    return injection.host().lock("the table " + table.name());
+}
+
+// Why the table no longer does its work, or empty.
+std::string table_lapse(const Table& table, const Json& record) {
+    if (!table.packets_affected()) {
+        return "the table was gone before the fault was healed";
+    }
+    if (!table.has_rules()) {
+        return "something else removed the table's rules";
+    }
+    const bool expired = record.value("kernel_lease", false) && !table.has_lease();
+    return expired ? "the kernel ended the fault when its lease ran out" : "";
+}
+
+// An entry with no site does not say in which namespace its agent ran, but a table's name is unique.
+Descriptor network_with(const Table& table) {
+    const VisibleNetworks visible = visible_networks();
+    for (const auto& [inode, path] : visible.paths) {
+        Descriptor network = visible.open(inode);
+        bool found = false;
+        try {
+            if (network && inode != own_namespace("net")) {
+                run_in_network(network, [&] { found = table.packets_affected().has_value(); });
+            }
+        } catch (const std::system_error&) {
+            continue;  // the agent, being the same user, cannot have made a table there either
+        }
+        if (found) {
+            return network;
+        }
+    }
+    return {};
+}
+
 Proof remove_and_observe(const Table& table, const Json& record) {
     Proof proof{.evidence = record.value("helper_evidence", Json::object())};
     proof.evidence["table"] = table.name();
+    if (const std::string lapse = table_lapse(table, record); !lapse.empty()) {
+        proof.evidence["lapsed"] = lapse;
+    }
     if (const auto packets = table.packets_affected()) {
         proof.evidence["packets_affected"] = *packets;
         if (const auto contact = table.contact()) {
             proof.evidence["contact"] = *contact;
         }
         table.remove();
-    } else {
-        proof.evidence["lapsed"] = "the table was gone before the fault was healed";
     }
     proof.proven = !table.packets_affected();
     for (const Direction direction : {Direction::in, Direction::out}) {
@@ -67,10 +140,15 @@ std::string TableFault::obstacle(const Host& /*host*/, const HostService* /*serv
 
 Json TableFault::plan(const Injection& injection) const {
     const Traffic chosen = traffic(injection);
-    within_network(injection, [&] { refuse_exempt_targets(chosen); });
+    std::string probe_peer;
+    within_network(injection, [&] {
+        refuse_exempt_targets(chosen);
+        probe_peer = peers_to_probe(chosen, false).front().text();
+    });
     return {{"format", record_format},
             {"table", Table::with_fresh_name().name()},
-            {"probe_peer", peers_to_probe(chosen, false).front().text()},
+            {"kernel_lease", true},
+            {"probe_peer", probe_peer},
             {"probe_port", port_to_probe(chosen)}};
 }
 
@@ -93,6 +171,7 @@ Proof TableFault::apply(Injection& injection) const {
         whole.evidence["probes"].push_back(std::move(part.evidence));
     };
     within_network(injection, [&] {
+        const LeaseWhileApplying lease(table, injection.entry().lease_left);
         for (const Address& peer : peers_to_probe(chosen, observes_every_peer())) {
             for (const Direction direction : chosen.directions) {
                 if (whole.proven) {
@@ -104,9 +183,43 @@ Proof TableFault::apply(Injection& injection) const {
     return whole;
 }
 
+std::string TableFault::renew(const Injection& injection, Duration lease) const {
+    const Table table = table_of(injection);
+    std::string lapse;
+    const bool found = injection.in_network([&] {
+        const NamedLock exclusive = lock_table(injection, table);
+        lapse = table_lapse(table, injection.record());
+        if (lapse.empty() && injection.record().value("kernel_lease", false)) {
+            table.extend_lease(lease);
+        }
+    });
+    if (injection.has_left_network()) {
+        return left_network;
+    }
+    if (!found) {
+        return injection.is_container_held_down() ? "" : network_gone;
+    }
+    const bool helped = std::ranges::all_of(injection.host().ledger().helpers(injection.id()), is_alive);
+    return lapse.empty() && !helped ? helper_died : lapse;
+}
+
 Proof TableFault::undo(Injection& injection) const {
+    const Table table = table_of(injection);
     Proof proof{.proven = true, .evidence = {{"namespace_gone", true}}};
-    injection.in_network([&] { proof = remove_and_observe(table_of(injection), injection.reload()); });
+    const auto remove = [&] {
+        const NamedLock exclusive = lock_table(injection, table);
+        proof = remove_and_observe(table, injection.reload());
+    };
+    const bool lost =
+        injection.entry().site.empty() && injection.entry().network == 0 && !table.packets_affected();
+    if (const Descriptor network = lost ? network_with(table) : Descriptor()) {
+        run_in_network(network, remove);
+    } else if (!injection.in_network(remove) && !injection.is_container_held_down()) {
+        proof.evidence["lapsed"] = network_gone;
+    }
+    if (injection.has_left_network()) {
+        proof.evidence["lapsed"] = left_network;
+    }
     return proof;
 }
 
@@ -117,7 +230,7 @@ void TableFault::run_helper(Injection& injection, Helper& helper) const {
         injection.save(std::move(record));
     };
     // This stands unless the helper lives to replace it.
-    leave_evidence({{"lapsed", "the helper process died before the fault was healed"}});
+    leave_evidence({{"lapsed", helper_died}});
     within_network(injection, [&] { leave_evidence(help(injection, helper)); });
 }
 

@@ -59,8 +59,11 @@ Traffic read_traffic(const Injection& injection) {
 
 void refuse_exempt_targets(const Traffic& traffic) {
     const std::vector<Address> own = traffic.peers.empty() ? std::vector<Address>() : own_addresses();
+    // Beside others, an own address is allowed: it may be a floating one that moves away during the fault.
+    const bool all_own =
+        std::ranges::all_of(traffic.peers, [&](const Address& peer) { return contains(own, peer); });
     for (const Address& peer : traffic.peers) {
-        if (peer.is_loopback() || contains(own, peer)) {
+        if (peer.is_loopback() || all_own) {
             throw InputError(fmt::format("peers: {} is this node itself", peer.text()));
         }
         if (contains(traffic.protected_peers, peer)) {

@@ -62,7 +62,8 @@ std::vector<TrialFault> prepare_for_trials(TestNode& node) {
     node.start_agent(fmt::format(
         R"(<property name="volume.dir" value="volume"/><property name="volume.size" value="32m"/>
            <service name="db" dir="volume/db" port="7000"><run><![CDATA[{}]]></run></service>)",
-        "while :; do date > /dev/null; sleep 0.1; done & " + ticker_script("tick")));  // `date` is for ClockSkew
+        "while :; do date > /dev/null; sleep 0.1; done & " +
+            ticker_script("tick")));  // `date` is for ClockSkew
     fs::create_directory(node.dir / "volume/db");
     node.agent().start_service("db");
     // Or a power loss would take the directory itself.

@@ -131,8 +131,9 @@ std::vector<PairResult> run_pair_trials(Testbed& bed, const Strings& types, std:
         node.get();
     }
     for (std::size_t trial = 0; trial < plans.size(); ++trial) {
-        results[trial].pair = fmt::format("{} then {}, healed in {} order", plans[trial].first, plans[trial].second,
-                                          plans[trial].second_heals_first ? "reverse" : "that");
+        results[trial].pair =
+            fmt::format("{} then {}, healed in {} order", plans[trial].first, plans[trial].second,
+                        plans[trial].second_heals_first ? "reverse" : "that");
     }
     return results;
 }

@@ -24,8 +24,9 @@ int main(int argc, char** argv) try {
             fmt::print(stderr, "{}: {}\n", result.pair, join(result.leftovers, "; "));
         }
     }
-    fmt::print("pairs: {} trials, {} with both faults accepted, {} left something behind, in {} s\n", results.size(),
-               std::ranges::count_if(results, &PairResult::overlapped), dirty, since(began) / 1s);
+    fmt::print("pairs: {} trials, {} with both faults accepted, {} left something behind, in {} s\n",
+               results.size(), std::ranges::count_if(results, &PairResult::overlapped), dirty,
+               since(began) / 1s);
     return dirty == 0 ? 0 : 1;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "pairs: %s\n", error.what());

@@ -24,6 +24,7 @@ public:
     std::string text() const;
 
     bool is_loopback() const;
+    bool is_link_local() const;
     // Neither unspecified, multicast nor broadcast.
     bool is_unicast() const;
 

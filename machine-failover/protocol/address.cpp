@@ -5,7 +5,7 @@
 #include <ifaddrs.h>
 
 #include <failover/base/error.hpp>
-#include <failover/network_faults/address.hpp>
+#include <failover/protocol/address.hpp>
 
 namespace failover::network {
 namespace {
@@ -50,6 +50,11 @@ std::string Address::text() const {
 
 bool Address::is_loopback() const {
     return family() == AF_INET ? bytes_[0] == IN_LOOPBACKNET : *this == address_from(in6addr_loopback);
+}
+
+bool Address::is_link_local() const {
+    return family() == AF_INET ? bytes_[0] == 169 && bytes_[1] == 254
+                               : bytes_[0] == 0xfe && (bytes_[1] & 0xc0) == 0x80;
 }
 
 bool Address::is_unicast() const {

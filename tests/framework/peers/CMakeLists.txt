@@ -1,0 +1,1 @@
+failover_test(peers LABEL lab USES failover_actions failover_campaign_testing failover_fleet NEEDS failover)
