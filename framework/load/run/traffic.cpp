@@ -27,7 +27,7 @@ std::string hint_of_busy_machine() {
     double load = 0;
     const unsigned cores = std::thread::hardware_concurrency();
     return getloadavg(&load, 1) == 1 && load > 2.0 * cores
-               ? fmt::format("; this machine has a load average of {:.0f} on {}", load,
+               ? fmt::format(" (this machine has a load average of {:.0f} on {})", load,
                              counted(cores, "core"))
                : "";
 }

@@ -41,6 +41,19 @@ TEST(LoadOutage, APauseShowsInTheLatencyTheOutageAndTheSeries) {
     EXPECT_EQ(read_csv_rows(load.run_dir() / "load.jtl").size(), 3000);
 }
 
+TEST(LoadOutage, ABreachThatTheGeneratorsOwnStallCausedIsInconclusive) {
+    const Nginx nginx;
+    LoadProcess load(
+        "", {"--url", nginx.url(), "--rate", "100", "--duration", "4s", "-D", "load.threshold.p99=1s"});
+    nginx.await_requests(20);
+    load.signal(SIGSTOP);
+    sleep_for(2s);
+    load.signal(SIGCONT);
+    const LoadOutcome outcome = load.finish();
+    EXPECT_EQ(outcome.status, 2) << outcome;
+    EXPECT_THAT(outcome.output, HasSubstr("generator was itself kept from running"));
+}
+
 TEST(LoadOutage, RequestsThatAPauseSwallowsForGoodAreCounted) {
     Nginx nginx;
     LoadProcess load("", {"--url", nginx.url(), "--rate", "200", "--duration", "2s", "--timeout", "500ms",
