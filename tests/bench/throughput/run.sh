@@ -24,11 +24,12 @@ report() {
 
 # As many connections as the validators have, values of their average size, and no pipelining.
 peer() {
-    unshare --map-root-user --net --pid --fork sh -ec '
+    # shellcheck disable=SC2016
+    unshare --map-root-user --net --pid --kill-child sh -ec '
         ip link set lo up
         redis-server --bind 127.0.0.1 --save "" >/dev/null &
         timeout 30 sh -c "until redis-cli ping; do sleep 0.1; done" >/dev/null 2>&1
-        redis-benchmark -t set,get -c 16 -P 1 -d 600 -n 200000 --csv' >peer.csv
+        redis-benchmark -t set,get -c 16 -P 1 -d 600 -n "$0" --csv' "$((short * 40000))" >peer.csv
     report 'redis-benchmark, SET and GET: operations a second' "$(tr -d '"' <peer.csv |
         awk -F, '$1 == "SET" || $1 == "GET" { seconds += 1 / $2 } END { print 2 / seconds }')"
 }
@@ -37,13 +38,12 @@ peer() {
 ours() {
     local successes nanoseconds
     rm -rf run
-    /usr/bin/time -o spent -f '%U %S %M' "$failover" run "$here/redis.xml" --out run -D heal.dir="$work/owed" \
+    /usr/bin/time -o spent -f %M "$failover" run "$here/redis.xml" --out run -D heal.dir="$work/owed" \
         -D action.duration="$1s" "${arguments[@]}" >output 2>&1 || { cat output; exit 1; }
     successes=$(jq -s 'map(.figures.operations.ok // 0) | add' run/tasks.jsonl)
     nanoseconds=$(grep -m1 '"final":true' run/history/*.jsonl -B1 | head -1 | jq .time)
     report "$1 s: operations a second" "$successes / $nanoseconds * 1e9" '>= 40000'
-    report "$1 s: CPU-microseconds for each, Redis included" "$(awk '{ print $1 + $2 }' spent) / $successes * 1e6"
-    report "$1 s: peak MiB of the largest process" "$(awk '{ print $3 / 1024 }' spent)" '<= 256'
+    report "$1 s: peak MiB of the largest process" "$(cat spent) / 1024" '<= 256'
 }
 
 peer
