@@ -35,10 +35,10 @@ private:
             return {std::exchange(stream_, std::nullopt) ? Outcome::info : Outcome::fail, {}, error.what()};
         }
         const Strings lines = split(text, '\n');
-        if (lines[0].starts_with("VA ")) {
-            return {Outcome::ok, lines[1]};
+        if (lines[0].starts_with("VA ") || lines[0] == "HD" || lines[0] == "EN") {
+            return {Outcome::ok, lines[0].starts_with("VA ") ? std::optional(lines[1]) : std::nullopt};
         }
-        return contains(Strings{"HD", "EN", "NF"}, lines[0]) ? Reply{Outcome::ok} : Reply{.error = lines[0]};
+        return {lines[0] == "NF" ? Outcome::fail : Outcome::info, {}, lines[0]};  // NF: nothing to delete
     }
 
     Endpoint server_;

@@ -173,7 +173,7 @@ bool Campaign::check_after(Duration rest, HealthGate& health) {
     if (!state.healthy() && !abort_.stop_requested()) {
         report(state.blind ? state.blindness()
                            : Finding{Verdict::fail,
-                                     "never-recovered",
+                                     state.diverged ? "replica-diverged" : "never-recovered",
                                      "the cluster is unhealthy between tasks, and did not recover",
                                      {{"lines", split(state.problem, '\n')}}});
     }

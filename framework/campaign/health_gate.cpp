@@ -97,7 +97,7 @@ Checkup HealthGate::await_unless(const std::function<bool()>& hopeless, Duration
     };
     // The last look may have failed only because this process stood still, so one more begins after the
     // deadline.
-    wait_for([&] { return look() || hopeless(); }, timeout, stop, 50ms);
+    wait_for([&] { return look() || health.diverged || hopeless(); }, timeout, stop, 50ms);
     if (health.healthy() || stop.stop_requested() || look() || agents_asked) {
         return health;
     }

@@ -20,6 +20,9 @@ Instant end_of_exits(const TaskResult& result) {
 }
 
 Finding never_recovered(const Checkup& health, const TaskResult& result, Duration waited) {
+    if (health.diverged) {
+        return {Verdict::fail, "replica-diverged", health.problem};
+    }
     std::string message = fmt::format("the cluster never recovered (waited {})", format_duration(waited));
     const auto died_by_itself = [&](const UnreadyService& service) {
         return service.stopped && !service.node.empty() &&

@@ -133,8 +133,11 @@ RoundResult run_round(const Stage& stage, const Task& task, DataValidator& valid
     }
     const Judgement data = validator.verdict(result.timeline, stage.stops.abort);
     // What the final read found says more than the cluster's own account of its damage.
-    judgement.add(result.timeline.recovered ? data : recovery);
-    judgement.add(result.timeline.recovered ? recovery : data);
+    // A diverged member is also the cause of a cluster that never converges.
+    const bool data_first =
+        result.timeline.recovered || (data.worst() != nullptr && data.worst()->kind == "replica-diverged");
+    judgement.add(data_first ? data : recovery);
+    judgement.add(data_first ? recovery : data);
     for (const auto& tool : stage.tools) {
         judgement.add(tool->task_ended(result.timeline, stage.stops.abort));
     }

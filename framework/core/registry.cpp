@@ -5,8 +5,29 @@
 
 namespace failover {
 
+namespace {
+
+// Every system's validators read these.
+Declarations replica_settings() {
+    return {
+        {.name = "replica.compare",
+         .type = SettingType::boolean,
+         .fallback = "true",
+         .help = "Whether the members' copies are compared after recovery. Turn it off if, by design, members "
+                 "answer reads from only a part of the data."},
+        {.name = "replica.catchup.timeout",
+         .type = SettingType::duration,
+         .fallback = "10s",
+         .help = "How long a member of a script's or plugin's system may differ from the rest, without coming "
+                 "closer, before it counts as diverged.",
+         .min = 1},
+    };
+}
+
+}  // namespace
+
 Declarations Registry::settings() const {
-    Declarations all = Budget::declarations() + ClientOptions::declarations() + script_settings() +
+    Declarations all = Budget::declarations() + ClientOptions::declarations() + replica_settings() + script_settings() +
                        Declarations{heal_dir_setting(), plugins_setting()};
     const auto collect = [&](const auto& catalog) {
         for (const auto& entry : catalog.all()) {

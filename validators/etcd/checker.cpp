@@ -39,6 +39,20 @@ std::size_t supporters(const EtcdView& candidate, const std::vector<EtcdView>& v
     });
 }
 
+// The alarm reads "memberID:123 alarm:CORRUPT". Some releases leave out the member.
+std::string corrupt_members(const EtcdView& reporter, const std::vector<EtcdView>& views) {
+    Strings nodes;
+    for (const std::string& alarm : reporter.alarms) {
+        if (alarm.find("alarm:CORRUPT") != std::string::npos) {
+            const auto named = std::ranges::find_if(views, [&](const EtcdView& view) {
+                return view.up() && alarm.starts_with("memberID:" + view.id + ' ');
+            });
+            nodes.push_back(named == views.end() ? "a member" : named->node);
+        }
+    }
+    return join(nodes, " and ");
+}
+
 class EtcdClusterChecker final : public ClusterChecker {
 public:
     explicit EtcdClusterChecker(const Context& context) {
@@ -73,6 +87,9 @@ public:
         for (const EtcdView& view : views) {
             if (!view.up()) {
                 return {fmt::format("etcd on {} does not answer: {}", view.node, view.error)};
+            }
+            if (const std::string corrupt = corrupt_members(view, views); !corrupt.empty()) {
+                return {.problem = corrupt + " diverged, as etcd's own CORRUPT alarm says", .diverged = true};
             }
             if (!view.alarms.empty()) {
                 return {fmt::format("etcd on {} reports: {}", view.node, join(view.alarms))};

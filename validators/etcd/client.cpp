@@ -1,4 +1,5 @@
 #include <failover/base/base64.hpp>
+#include <failover/base/random.hpp>
 #include <failover/etcd/etcd.hpp>
 #include <failover/etcd/gateway.hpp>
 #include <failover/transport/server_choice.hpp>
@@ -7,6 +8,7 @@ namespace failover {
 namespace {
 
 constexpr std::size_t most_operations_in_transaction = 128;
+constexpr const char* etcd_mark_key = "failover/mark";
 
 // The gateway leaves out whatever is empty: `kvs` for an absent key, `value` for an empty one.
 std::optional<std::string> value_in(const Json& range) {
@@ -50,7 +52,21 @@ public:
         return reply;
     }
 
+    Reply cas(const std::string& key, const std::string& expected, const std::string& value) override {
+        const Json compare{{"key", to_base64(key)}, {"target", "VALUE"}, {"value", to_base64(expected)}};
+        const Json put{{"request_put", {{"key", to_base64(key)}, {"value", to_base64(value)}}}};
+        Reply reply = ask("/kv/txn", {{"compare", Json::array({compare})}, {"success", Json::array({put})}});
+        if (reply.outcome == Outcome::ok && !last_body_.value("succeeded", false)) {
+            reply.outcome = Outcome::fail;
+            reply.error = "the key holds another value";
+        }
+        return reply;
+    }
+
     Snapshot read_back(const Strings& keys) override {
+        if (Snapshot range = read_as_range(keys); range.values) {
+            return range;
+        }
         std::map<std::string, std::string> values;
         for (std::size_t first = 0; first < keys.size(); first += most_operations_in_transaction) {
             const Reply reply = transact("request_range", keys, first);
@@ -76,7 +92,56 @@ public:
 
     void spread_out() override { choice_.spread("etcd", members_.size()); }
 
+    // The mark is the revision of a write.
+    Reply mark() override {
+        Reply reply = write(etcd_mark_key, random_token(8));
+        if (reply.outcome == Outcome::ok) {
+            reply.value = last_body_["header"].value("revision", "0");
+        }
+        return reply;
+    }
+
+    // A member answers a linearizable read from its own copy, once it has applied all that is committed.
+    Copy read_copy(const Strings& keys, const std::string& /*mark*/) override { return {read_back(keys)}; }
+
+    // Members that have applied the same writes give one write the same revision, whoever else is writing.
+    Fingerprints fingerprints(const std::string& mark, Instant deadline) override {
+        const std::uint64_t revision = parse_number<std::uint64_t>(mark).value_or(0);
+        if (revision == 0) {
+            return {};
+        }
+        if (const Reply reply = ask("/kv/range", {{"key", to_base64(etcd_mark_key)}}); reply.outcome != Outcome::ok) {
+            return {.error = reply.error};
+        }
+        Fingerprints result = members_.at(choice_.index()).hash(revision, deadline);
+        if (const auto token = value_in(last_body_)) {
+            result.values.push_back(
+                {"revision", "the write of mark " + *token, last_body_["kvs"][0].value("mod_revision", "")});
+        }
+        return result;
+    }
+
 private:
+    // One range is much quicker than a request for each key. There are no values if other keys crowd it.
+    Snapshot read_as_range(const Strings& keys) {
+        if (keys.size() <= most_operations_in_transaction || !std::ranges::is_sorted(keys)) {
+            return {};
+        }
+        const Reply reply = ask("/kv/range", {{"key", to_base64(keys.front())},
+                                              {"range_end", to_base64(keys.back() + '\0')},
+                                              {"limit", 2 * keys.size()}});
+        if (reply.outcome != Outcome::ok || last_body_.value("more", false)) {
+            return {};
+        }
+        std::map<std::string, std::string> values;
+        for (const Json& entry : last_body_["kvs"]) {
+            if (std::string key = from_base64(entry.value("key", "")); std::ranges::binary_search(keys, key)) {
+                values.emplace_hint(values.end(), std::move(key), from_base64(entry.value("value", "")));
+            }
+        }
+        return {.values = std::move(values)};
+    }
+
     // Any member passes a request on to the leader, so finding it only means leaving a member that fails.
     Reply ask(const std::string& method, const Json& request) {
         EtcdGateway& member = members_.at(choice_.index());

@@ -16,6 +16,8 @@ void register_etcd(Registry& registry) {
                       {"linearizable", "serializable"}}},
         .client = make_etcd_client,
         .example = "etcd",
+        .operations = {"delete", "cas"},
+        .copies = Copies::all,
     };
     register_system(registry, etcd);
     registry.checkers.add(

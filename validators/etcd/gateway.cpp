@@ -11,7 +11,7 @@ constexpr int unauthenticated = 16;
 }  // namespace
 
 EtcdGateway::EtcdGateway(const Endpoint& endpoint, const ClientOptions& options)
-    : node_(endpoint.node), options_(options), session_(endpoint, options) {}
+    : endpoint_(endpoint), options_(options), session_(endpoint, options) {}
 
 EtcdAnswer EtcdGateway::post(const std::string& method, const Json& request, Instant deadline) {
     const HttpAnswer answer =

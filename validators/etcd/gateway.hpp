@@ -2,6 +2,7 @@
 #pragma once
 
 #include <failover/base/json.hpp>
+#include <failover/etcd/hash.hpp>
 #include <failover/transport/http_session.hpp>
 
 namespace failover {
@@ -16,14 +17,18 @@ class EtcdGateway {
 public:
     EtcdGateway(const Endpoint& endpoint, const ClientOptions& options);
 
-    const std::string& node() const { return node_; }
+    const std::string& node() const { return endpoint_.node; }
     // `method` is the path below /v3, such as "/kv/put". Ends within client.timeout.
     EtcdAnswer call(const std::string& method, const Json& request);
+    // As ask_etcd_hash(), with the login of the last call().
+    Fingerprints hash(std::uint64_t revision, Instant deadline) const {
+        return ask_etcd_hash(endpoint_, options_, token_, revision, deadline);
+    }
 
 private:
     EtcdAnswer post(const std::string& method, const Json& request, Instant deadline);
 
-    std::string node_;
+    Endpoint endpoint_;
     ClientOptions options_;
     HttpSession session_;
     std::string token_;

@@ -26,7 +26,22 @@ public:
         return noted(gateway().put(key, value, deadline()));
     }
     Reply read(const std::string& key) override { return noted(gateway().get(key, deadline())); }
-    Reply remove(const std::string& key) override { return noted(gateway().erase(key, deadline())); }
+
+    // HBase acknowledges the delete of an absent row, so the row is read first.
+    Reply remove(const std::string& key) override {
+        const Instant end = deadline();
+        const Reply found = noted(gateway().get(key, end));
+        return found.value ? noted(gateway().erase(key, end)) : refusal_after(found, "no such row");
+    }
+
+    // HBase's own "not modified" is no sure failure, so a plain mismatch is found by reading first.
+    Reply cas(const std::string& key, const std::string& expected, const std::string& value) override {
+        const Instant end = deadline();
+        const Reply found = noted(gateway().get(key, end));
+        return found.value == expected ? noted(gateway().replace(key, expected, value, end))
+                                       : refusal_after(found, "the key holds another value");
+    }
+
     std::string shard_of(const std::string& key) override { return describe_slice(slice_of(key)); }
 
     Snapshot read_back(const Strings& keys) override {
@@ -54,6 +69,10 @@ public:
 private:
     RestTable& gateway() { return gateways_[choice_.index()]; }
     Instant deadline() const { return Clock::now() + timeout_; }
+
+    static Reply refusal_after(const Reply& read, const char* reason) {
+        return {.outcome = Outcome::fail, .error = read.outcome == Outcome::ok ? reason : read.error, .node = read.node};
+    }
 
     Reply noted(Reply reply) {
         if (reply.outcome != Outcome::ok) {

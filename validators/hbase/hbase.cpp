@@ -54,6 +54,9 @@ void register_hbase(Registry& registry) {
         .settings = site_file_settings() + hbase_settings(),
         .client = make_hbase_client,
         .example = "hbase",
+        .operations = {"delete", "cas"},
+        // One RegionServer serves each row, whichever gateway is asked.
+        .copies = Copies::none,
     };
     register_system(registry, hbase);
     const auto admin = std::make_shared<TableAdmin>();

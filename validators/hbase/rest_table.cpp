@@ -95,6 +95,15 @@ Reply RestTable::put(const std::string& key, const std::string& value, Instant d
     return reply_of(send("PUT", table_ + "/" + row_of(key), {{"Row", Json::array({row})}}, deadline));
 }
 
+// The gateway compares with the last cell, and writes the one before it.
+Reply RestTable::replace(const std::string& key, const std::string& expected, const std::string& value,
+                         Instant deadline) {
+    const Json wanted{{"column", to_base64(value_column)}, {"$", to_base64(value)}};
+    const Json compared{{"column", to_base64(value_column)}, {"$", to_base64(expected)}};
+    const Json row{{"key", to_base64(row_of(key))}, {"Cell", Json::array({wanted, compared})}};
+    return reply_of(send("PUT", table_ + "/" + row_of(key) + "?check=put", {{"Row", Json::array({row})}}, deadline));
+}
+
 Reply RestTable::get(const std::string& key, Instant deadline) {
     RestAnswer answer = send("GET", table_ + "/" + row_of(key), {}, deadline);
     if (answer.not_found) {

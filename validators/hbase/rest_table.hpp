@@ -28,6 +28,9 @@ public:
     const std::string& node() const { return node_; }
 
     Reply put(const std::string& key, const std::string& value, Instant deadline);
+    // If the row holds another value the outcome is `info`, because the gateway retries by itself, and its
+    // second attempt would find the value that its first one wrote.
+    Reply replace(const std::string& key, const std::string& expected, const std::string& value, Instant deadline);
     Reply get(const std::string& key, Instant deadline);
     Reply erase(const std::string& key, Instant deadline);
     // The gateway gives "not found" for some errors too, so a key is absent only if get() says so as well.

@@ -25,7 +25,7 @@ std::string content_for(const std::string& key, const std::string& value) {
 
 // Any other content is given as a value that was never written.
 std::string value_of_file(const std::string& key, const std::string& content) {
-    const std::string value = content.substr(0, std::min<std::size_t>(content.find(' '), 100));
+    const std::string value = content.substr(0, content.find(' '));
     return content == content_for(key, value) ? value
                                               : fmt::format("damaged-file-of-{}-bytes", content.size());
 }

@@ -41,13 +41,18 @@ public:
         const PostgresView& foremost = *std::ranges::max_element(views, {}, [](const PostgresView& view) {
             return std::tuple(view.up(), view.primary, view.progress);
         });
+        // When the real primary misses one look, a replaced one that still runs must not take its role.
+        if (foremost.primary && (std::ranges::all_of(views, &PostgresView::up) || foremost.progress > timeline_)) {
+            timeline_ = foremost.progress;
+        }
+        const bool replaced = foremost.primary && foremost.progress < timeline_;
         Members members;
         for (const PostgresView& view : views) {
             Member& member = members.emplace_back(Member{"postgres", view.node, view.up()});
             if (view.up() && !view.primary) {
                 member.roles = {"follower", "standby"};
             }
-            if (view.up() && &view == &foremost) {
+            if (view.up() && &view == &foremost && !replaced) {
                 member.roles =
                     view.primary ? Strings{"leader", "primary"} : Strings{"follower", "standby", "freshest"};
             }
@@ -129,6 +134,7 @@ private:
     std::vector<PostgresConnection> writers_;  // apart, since a commit may wait for long
     std::optional<Probe> awaited_;
     bool was_synchronous_ = false;
+    std::uint64_t timeline_ = 0;  // of the latest primary that members() has seen
 };
 
 }  // namespace

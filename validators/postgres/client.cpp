@@ -1,8 +1,29 @@
+#include <failover/base/random.hpp>
 #include <failover/postgres/connection.hpp>
 #include <failover/postgres/postgres.hpp>
 
 namespace failover {
 namespace {
+
+constexpr const char* postgres_mark_key = "failover/mark";
+
+// A snapshot in which no older transaction is still open shows exactly the transactions below its xmax, on a
+// standby too. So that number says which state of the table the count and the sum describe.
+constexpr const char* fingerprint_query = R"(
+    select txid_snapshot_xmin(txid_current_snapshot()), txid_snapshot_xmax(txid_current_snapshot()), count(*),
+           coalesce(sum(('x' || left(md5(key || ' ' || value), 15))::bit(60)::bigint), 0)
+    from failover_keys)";
+
+Snapshot snapshot_of(SqlAnswer answer) {
+    if (!answer.ok()) {
+        return {.error = answer.error};
+    }
+    std::map<std::string, std::string> values;
+    for (Strings& row : answer.rows) {
+        values[row.at(0)] = std::move(row.at(1));
+    }
+    return {.values = std::move(values)};
+}
 
 class PostgresClient final : public Client {
 public:
@@ -34,17 +55,46 @@ public:
         return reply(answer.ok() && answer.rows.empty() ? SqlAnswer{Outcome::fail, "no such row"} : answer);
     }
 
-    Snapshot read_back(const Strings& keys) override {
+    Reply cas(const std::string& key, const std::string& expected, const std::string& value) override {
         const SqlAnswer answer =
-            on_primary([&](Instant deadline) { return server().fetch(keys, deadline); }, true);
+            on_primary([&](Instant deadline) { return server().replace(key, expected, value, deadline); });
+        const bool unchanged = answer.ok() && answer.rows.empty();
+        return reply(unchanged ? SqlAnswer{Outcome::fail, "the key holds another value"} : answer);
+    }
+
+    Snapshot read_back(const Strings& keys) override {
+        return snapshot_of(on_primary([&](Instant deadline) { return server().fetch(keys, deadline); }, true));
+    }
+
+    // The mark is a write. A standby that shows it has replayed all before it.
+    Reply mark() override {
+        const std::string token = random_token(8);
+        Reply result = write(postgres_mark_key, token);
+        result.value = token;
+        return result;
+    }
+
+    Copy read_copy(const Strings& keys, const std::string& mark) override {
+        const Instant deadline = Clock::now() + timeout_;
+        if (!mark.empty() && mark != mark_reached_) {
+            const SqlAnswer shown = server().fetch({postgres_mark_key}, deadline);
+            if (shown.value(1) != mark) {
+                return {{.error = shown.ok() ? "it has not caught up with the primary" : shown.error}};
+            }
+            mark_reached_ = mark;
+        }
+        return {snapshot_of(server().fetch(keys, deadline))};
+    }
+
+    Fingerprints fingerprints(const std::string& /*mark*/, Instant deadline) override {
+        const SqlAnswer answer = server().run(fingerprint_query, {}, deadline);
         if (!answer.ok()) {
             return {.error = answer.error};
         }
-        std::map<std::string, std::string> values;
-        for (const Strings& row : answer.rows) {
-            values[row.at(0)] = row.at(1);
-        }
-        return {.values = std::move(values)};
+        // With an older transaction open, the position is made one that no other server has.
+        const std::string position =
+            "transaction " + answer.value(1) + (answer.value(0) == answer.value(1) ? "" : " on " + server().node());
+        return {.values = {{"number of rows", position, answer.value(2)}, {"digest", position, answer.value(3)}}};
     }
 
     void discard(const Strings& keys) override {
@@ -91,6 +141,7 @@ private:
     bool reads_standby_;
     std::vector<PostgresConnection> servers_;
     std::size_t current_ = 0;
+    std::string mark_reached_;
     bool settled_ = false;  // the last statement succeeded, on the primary
     bool failed_ = false;   // the present server has had its turn
 };

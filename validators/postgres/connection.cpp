@@ -170,6 +170,12 @@ SqlAnswer PostgresConnection::fetch(const Strings& keys, Instant deadline) {
     return answer.state == undefined_table ? SqlAnswer{Outcome::ok} : answer;
 }
 
+SqlAnswer PostgresConnection::replace(const std::string& key, const std::string& expected,
+                                      const std::string& value, Instant deadline) {
+    return run("update failover_keys set value = $3 where key = $1 and value = $2 returning key",
+               {key, expected, value}, deadline);
+}
+
 SqlAnswer PostgresConnection::erase(const Strings& keys, Instant deadline) {
     return run("delete from failover_keys" + among_keys + " returning key", {join(keys, ",")}, deadline);
 }

@@ -39,6 +39,9 @@ public:
     SqlAnswer put(const std::string& key, const std::string& value, Instant deadline);
     // A row for each key that exists, with its value.
     SqlAnswer fetch(const Strings& keys, Instant deadline);
+    // A row if the key held `expected`.
+    SqlAnswer replace(const std::string& key, const std::string& expected, const std::string& value,
+                      Instant deadline);
     // A row for each key that was removed.
     SqlAnswer erase(const Strings& keys, Instant deadline);
 

@@ -66,6 +66,8 @@ void register_postgres(Registry& registry) {
         .promise = "durable",
         .client = make_postgres_client,
         .example = "postgres",
+        .operations = {"delete", "cas"},
+        .copies = Copies::all,
     };
     register_system(registry, postgres);
     registry.checkers.add(

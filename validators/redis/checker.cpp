@@ -41,10 +41,13 @@ public:
         for (const RedisView& view : views) {
             const auto votes =
                 static_cast<std::size_t>(std::ranges::count(opinions, view.node, &SentinelView::master));
+            // A minority of the Sentinels may be cut off together with a deposed master.
+            const bool elected = heard >= majority_of(opinions.size()) ? votes >= majority_of(heard)
+                                                                       : one_master && votes == heard;
             Member& member = members.emplace_back(Member{"redis", view.node, view.error.empty()});
             if (view.field("role") == "slave") {
                 member.roles = {"follower", "replica"};
-            } else if (view.is_master() && (heard == 0 ? one_master : votes >= majority_of(heard))) {
+            } else if (view.is_master() && elected) {
                 member.roles = {"leader", "master"};
             }
         }

@@ -1,3 +1,4 @@
+#include <failover/redis/fingerprints.hpp>
 #include <failover/redis/redis.hpp>
 #include <failover/redis/sentinel.hpp>
 
@@ -41,39 +42,92 @@ public:
         return reply;
     }
 
+    Reply cas(const std::string& key, const std::string& expected, const std::string& value) override {
+        constexpr const char* script =
+            "if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end redis.call('SET', KEYS[1], ARGV[2]) "
+            "return 1";
+        Reply reply = change({"EVAL", script, "1", key, expected, value});
+        if (reply.outcome == Outcome::ok && replies_[0] == 0) {
+            reply.outcome = Outcome::fail;
+            reply.error = "the key holds another value";
+        }
+        return reply;
+    }
+
     Reply read(const std::string& key) override {
         Reply reply = replicas_serve_reads_ ? ask({{"GET", key}}) : ask_master({"GET", key});
         if (reply.outcome != Outcome::ok) {
             reply.outcome = Outcome::fail;
         } else if (replies_[0].is_string()) {
-            reply.value = replies_[0];
+            reply.value = std::move(replies_[0].get_ref<std::string&>());
         }
         return reply;
     }
 
     Snapshot read_back(const Strings& keys) override {
-        std::map<std::string, std::string> values;
-        if (keys.empty()) {
-            return {values};
+        return values_of(keys, keys.empty() ? Reply{Outcome::ok} : ask_master(command_with("MGET", keys)), 0);
+    }
+
+    void discard(const Strings& keys) override { ask({command_with("DEL", keys)}); }
+
+    // The mark is the master's replication id and offset.
+    Reply mark() override {
+        Reply reply = ask_master({"INFO", "replication"});
+        if (reply.outcome == Outcome::ok) {
+            const RedisPosition position = RedisPosition::in(replies_[0]);
+            reply.value = position.history + ' ' + std::to_string(position.offset);
         }
-        if (const Reply reply = ask_master(command_with("MGET", keys)); reply.outcome != Outcome::ok) {
+        return reply;
+    }
+
+    Copy read_copy(const Strings& keys, const std::string& mark) override {
+        Reply reply = ask({{"INFO", "replication"}, keys.empty() ? Strings{"PING"} : command_with("MGET", keys)});
+        if (reply.outcome == Outcome::ok && replies_[1].contains("error")) {
+            reply = {.error = replies_[1]["error"]};
+        } else if (reply.outcome == Outcome::ok && !has_reached(replies_[0], split(mark, ' '))) {
+            reply = {.error = "it has not caught up with the master"};
+        }
+        return {values_of(keys, reply, 1)};
+    }
+
+    Fingerprints fingerprints(const std::string& /*mark*/, Instant deadline) override {
+        return redis_fingerprints(servers_.at(0), deadline);
+    }
+
+private:
+    // After a failover the servers know the former master's id as their second.
+    static bool has_reached(const Json& info, const Strings& mark) {
+        const RedisPosition position = RedisPosition::in(info);
+        return mark.size() != 2 || ((position.history == mark[0] || fields_in(info)["master_replid2"] == mark[0]) &&
+                                    position.offset >= parse_number<std::int64_t>(mark[1]).value_or(0));
+    }
+
+    // The outcome of an MGET that was the command at `place`.
+    Snapshot values_of(const Strings& keys, const Reply& reply, std::size_t place) {
+        if (reply.outcome != Outcome::ok) {
             return {.error = reply.error};
         }
+        std::map<std::string, std::string> values;
         for (std::size_t index = 0; index < keys.size(); ++index) {
-            if (const Json& value = replies_[0].at(index); value.is_string()) {
-                values[keys[index]] = value;
+            if (Json& value = replies_[place].at(index); value.is_string()) {
+                values.emplace_hint(values.end(), keys[index], std::move(value.get_ref<std::string&>()));
             }
         }
         return {std::move(values)};
     }
 
-    void discard(const Strings& keys) override { ask({command_with("DEL", keys)}); }
-
-private:
-    // A replica answers reads without saying that it is one.
+    // A replica answers reads without saying that it is one. ROLE costs far less than INFO, but an ACL may
+    // forbid it.
     Reply ask_master(const Strings& command) {
-        Reply reply = ask({command, {"INFO", "replication"}});
-        if (reply.outcome == Outcome::ok && fields_in(replies_[1])["role"] != "master") {
+        Reply reply = ask({command, role_allowed_ ? Strings{"ROLE"} : Strings{"INFO", "replication"}});
+        if (reply.outcome != Outcome::ok) {
+            return reply;
+        }
+        if (role_allowed_ && !replies_[1].is_array()) {
+            role_allowed_ = false;
+            return ask_master(command);
+        }
+        if (role_allowed_ ? replies_[1][0] != "master" : fields_in(replies_[1])["role"] != "master") {
             current_ = nullptr;
             reply.outcome = Outcome::fail;
             reply.error = "not the master";
@@ -139,6 +193,7 @@ private:
     std::vector<RedisConnection> servers_;
     RedisConnection* current_ = nullptr;
     std::size_t attempts_ = 0;
+    bool role_allowed_ = true;
     Json replies_;  // to the last commands
 };
 

@@ -5,24 +5,17 @@
 namespace failover {
 namespace {
 
-constexpr std::size_t largest_replies = std::size_t{16} << 20;
+constexpr std::size_t largest_replies = std::size_t{64} << 20;
 
-std::string wire_form(const Strings& command) {
-    std::vector<const char*> words;
-    std::vector<std::size_t> lengths;
+// Written by hand, because hiredis would allocate several times for each command.
+void append_wire_form(std::string& request, const Strings& command) {
+    request.append("*").append(std::to_string(command.size())).append("\r\n");
     for (const std::string& word : command) {
-        words.push_back(word.data());
-        lengths.push_back(word.size());
+        request.append("$").append(std::to_string(word.size())).append("\r\n").append(word).append("\r\n");
     }
-    char* bytes = nullptr;
-    const int length =
-        redisFormatCommandArgv(&bytes, static_cast<int>(words.size()), words.data(), lengths.data());
-    const std::unique_ptr<char, void (*)(char*)> owned(bytes, redisFreeCommand);
-    return {bytes, static_cast<std::size_t>(length)};
 }
 
 Json as_json(const redisReply& reply) {
-    Json items = Json::array();
     switch (reply.type) {
         case REDIS_REPLY_NIL:
             return nullptr;
@@ -30,11 +23,13 @@ Json as_json(const redisReply& reply) {
             return reply.integer;
         case REDIS_REPLY_ERROR:
             return {{"error", std::string(reply.str, reply.len)}};
-        case REDIS_REPLY_ARRAY:
+        case REDIS_REPLY_ARRAY: {
+            Json items = Json::array();
             for (std::size_t index = 0; index < reply.elements; ++index) {
                 items.push_back(as_json(*reply.element[index]));
             }
             return items;
+        }
         default:
             return std::string(reply.str, reply.len);
     }
@@ -54,6 +49,7 @@ RedisConnection::RedisConnection(Endpoint endpoint, ClientOptions options, bool 
 
 void RedisConnection::open(Instant deadline) {
     stream_.emplace(endpoint_, options_, deadline);
+    reader_ = {redisReaderCreate(), redisReaderFree};
     if (options_.password.empty()) {
         return;
     }
@@ -67,15 +63,14 @@ void RedisConnection::open(Instant deadline) {
 Json RedisConnection::exchange(const std::vector<Strings>& commands, Instant deadline) {
     std::string request;
     for (const Strings& command : commands) {
-        request += wire_form(command);
+        append_wire_form(request, command);
     }
     stream_->send(request, deadline);
 
-    const std::unique_ptr<redisReader, void (*)(redisReader*)> reader(redisReaderCreate(), redisReaderFree);
     Json replies = Json::array();
     for (std::size_t received = 0; replies.size() < commands.size();) {
         void* reply = nullptr;
-        if (redisReaderGetReply(reader.get(), &reply) != REDIS_OK || received > largest_replies) {
+        if (redisReaderGetReply(reader_.get(), &reply) != REDIS_OK || received > largest_replies) {
             throw StreamError("the answer is not Redis's");
         }
         const std::unique_ptr<void, void (*)(void*)> owned(reply, freeReplyObject);
@@ -84,7 +79,7 @@ Json RedisConnection::exchange(const std::vector<Strings>& commands, Instant dea
         } else {
             const std::string bytes = stream_->receive(deadline);
             received += bytes.size();
-            redisReaderFeed(reader.get(), bytes.data(), bytes.size());
+            redisReaderFeed(reader_.get(), bytes.data(), bytes.size());
         }
     }
     return replies;

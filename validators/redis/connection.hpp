@@ -1,9 +1,11 @@
-// Commands to one Redis or Sentinel. hiredis writes and reads the protocol; the bytes go over a Stream, since
+// Commands to one Redis or Sentinel. hiredis parses the replies; the bytes go over a Stream, since
 // Debian's hiredis has no TLS. Belongs to one thread.
 #pragma once
 
 #include <failover/base/json.hpp>
 #include <failover/transport/stream.hpp>
+
+struct redisReader;
 
 namespace failover {
 
@@ -31,6 +33,7 @@ private:
     ClientOptions options_;
     bool login_optional_;
     std::optional<Stream> stream_;
+    std::unique_ptr<redisReader, void (*)(redisReader*)> reader_{nullptr, nullptr};  // of stream_
 };
 
 using RedisFields = std::map<std::string, std::string>;

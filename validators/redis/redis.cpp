@@ -24,6 +24,8 @@ void register_redis(Registry& registry) {
         .promise = "durable",
         .client = make_redis_client,
         .example = "redis-sentinel",
+        .operations = {"delete", "cas"},
+        .copies = Copies::all,
     };
     register_system(registry, redis);
     registry.checkers.add(

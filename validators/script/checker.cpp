@@ -10,6 +10,9 @@
 namespace failover {
 namespace {
 
+// How script.checker says that waiting is of no use.
+constexpr std::string_view diverged_prefix = "diverged:";
+
 // A command that does not end, or that the shell cannot run, says nothing about the cluster.
 void require_answer(ScriptProcess& process, std::optional<int> status, Duration timeout) {
     constexpr std::array cannot_run{126, 127};
@@ -34,13 +37,7 @@ public:
         }
     }
 
-    Members members() override {
-        Look look = look_at_roles();
-        if (look.members.empty() && !look.problem.empty()) {
-            throw std::runtime_error(look.problem);
-        }
-        return std::move(look.members);
-    }
+    Members members() override { return look_at_roles().members; }
 
     Health check() override {
         if (const std::string broken = trouble_->message(); !broken.empty()) {
@@ -51,6 +48,11 @@ public:
         require_answer(process, status, timeout_);
         if (status == 0) {
             return {look_at_roles().problem};
+        }
+        const Strings said = split(process.said(), '\n');
+        if (!said.empty() && said.back().starts_with(diverged_prefix)) {
+            return {.problem = std::string(trim(said.back().substr(diverged_prefix.size()))) + " (says script.checker)",
+                    .diverged = true};
         }
         const std::string headline = process.describe("end", timeout_);
         return {contains(process.said(), '\n') ? headline + '\n' + process.said() : headline};
@@ -72,13 +74,14 @@ private:
         }
     }
 
+    // A command that fails has not said that there is no leader, so this throws.
     Look ask_for_roles() const {
         ScriptProcess process(context_, *roles_, {.answers = true});
         const Instant deadline = Clock::now() + timeout_;
         const std::optional<int> status = process.wait(deadline);
         require_answer(process, status, timeout_);
         if (status != 0) {
-            return {.problem = process.describe("end", timeout_)};
+            throw Unobservable(process.describe("end", timeout_));
         }
         std::map<std::pair<std::string, std::string>, Member> listed;
         while (const std::optional<std::string> line = process.read_line(deadline)) {

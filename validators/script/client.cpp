@@ -27,9 +27,12 @@ System system_in(const std::string& line, const ScriptProcess& process) {
                        R"(a first line such as {"model": "register"}, with register, set or monotonic)");
     }
     for (const auto& [name, value] : greeting.items()) {
-        if (!contains(Strings{"model", "operations", "promise"}, name)) {
-            process.reject(line, "only model, operations and promise");
+        if (!contains(Strings{"model", "operations", "promise", "fingerprint"}, name)) {
+            process.reject(line, "only model, operations, promise and fingerprint");
         }
+    }
+    if (!greeting.value("fingerprint", Json(false)).is_boolean()) {
+        process.reject(line, "true or false in \"fingerprint\"");
     }
     System system{.model = greeting["model"], .operations = {}};
     const Json promise = greeting.value("promise", Json(system.promise));
@@ -84,6 +87,7 @@ void ScriptClient::await_greeting() {
             throw ScriptError(process_->describe("print and flush its first line", timeout));
         }
         greeting_ = system_in(*line, *process_);
+        has_fingerprint_ = object_in(*line).value("fingerprint", false);
     }
 }
 
@@ -156,6 +160,12 @@ std::optional<std::string> ScriptClient::value_in(const std::string& line, const
         }
         return to_text(value);
     }
+    if (request["f"] == "fingerprint") {
+        if (!value.contains("position") || !value.contains("digest")) {
+            process_->reject(line, R"({"position": ..., "digest": ...} in "value")");
+        }
+        return to_text(value);
+    }
     if (request["f"] != "read" || value.is_null()) {
         return std::nullopt;
     }
@@ -206,22 +216,50 @@ Reply ScriptClient::next() {
     return ask({{"f", "next"}});
 }
 
-Snapshot ScriptClient::read_back(const Strings& keys) {
+Copy ScriptClient::read_each(const Strings& keys, const char* flag) {
     std::map<std::string, std::string> values;
     try {
         for (const std::string& key : keys) {
-            const Reply reply = ask({{"f", "read"}, {"key", key}, {"final", true}});
+            Reply reply = ask({{"f", "read"}, {"key", key}, {flag, true}});
             if (reply.outcome != Outcome::ok) {
-                return {.error = reply.error};
+                return {.snapshot = {.error = reply.error}, .refused = reply.outcome == Outcome::fail};
             }
             if (reply.value) {
-                values[key] = *reply.value;
+                values[key] = std::move(*reply.value);
             }
         }
     } catch (const ScriptError& error) {
+        return {.snapshot = {.error = error.what()}};
+    }
+    return {.snapshot = {.values = std::move(values)}};
+}
+
+Snapshot ScriptClient::read_back(const Strings& keys) {
+    return read_each(keys, "final").snapshot;
+}
+
+Copy ScriptClient::read_copy(const Strings& keys, const std::string& /*mark*/) {
+    return read_each(keys, "local");
+}
+
+Fingerprints ScriptClient::fingerprints(const std::string& /*mark*/, Instant /*deadline*/) {
+    if (!has_fingerprint_) {
+        return {};
+    }
+    try {
+        const Reply reply = ask({{"f", "fingerprint"}});
+        if (!reply.value) {
+            return {.error = reply.error};
+        }
+        const Json pair = Json::parse(*reply.value);
+        const auto text = [&](const char* name) {
+            const Json& part = pair[name];
+            return printable(part.is_string() ? part.get<std::string>() : to_text(part));
+        };
+        return {.values = {{"fingerprint", "position " + text("position"), text("digest")}}};
+    } catch (const ScriptError& error) {
         return {.error = error.what()};
     }
-    return {.values = std::move(values)};
 }
 
 void ScriptClient::discard(const Strings& keys) {

@@ -24,13 +24,16 @@ public:
     Reply append(const std::string& key, const std::string& suffix) override;
     Reply add(const std::string& key, const std::string& element) override;
     Reply next() override;
-    // These two never throw.
+    // The rest never throw.
     Snapshot read_back(const Strings& keys) override;
     void discard(const Strings& keys) override;
+    Copy read_copy(const Strings& keys, const std::string& mark) override;
+    Fingerprints fingerprints(const std::string& mark, Instant deadline) override;
 
 private:
     void launch();
     void await_greeting();
+    Copy read_each(const Strings& keys, const char* flag);
     Reply ask(Json request);
     Reply exchange(const Json& request);
     Reply reply_in(const std::string& line, const Json& request) const;
@@ -43,6 +46,7 @@ private:
     Censor censor_;
     std::optional<ScriptProcess> process_;
     std::optional<System> greeting_;  // of this process
+    bool has_fingerprint_ = false;  // as its greeting says
     std::int64_t requests_ = 0;
 };
 

@@ -5,7 +5,7 @@
 namespace failover {
 namespace {
 
-constexpr std::size_t largest_answer = std::size_t{16} << 20;
+constexpr std::size_t largest_answer = std::size_t{64} << 20;
 
 std::size_t collect_body(char* bytes, std::size_t /*one*/, std::size_t count, void* answer) {
     std::string& body = static_cast<HttpAnswer*>(answer)->body;

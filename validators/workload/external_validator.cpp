@@ -8,6 +8,7 @@
 
 #include <failover/workload/external_validator.hpp>
 #include <failover/workload/recorder.hpp>
+#include <failover/workload/replicas.hpp>
 
 namespace failover::workload {
 namespace {
@@ -27,6 +28,7 @@ public:
 
     void start() override {
         client_ = system_.client(context_, "");
+        replicas_.emplace(context_, system_);
         thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
     }
 
@@ -122,8 +124,10 @@ private:
         if (!final_read.shortfall.empty()) {
             return {.findings = {too_little(final_read.shortfall)}};
         }
+        Strings keys = scheme_->unsettled_keys();
         recorder_.settle(final_read, 1);
         Judgement judgement = scheme_->judge(faults_);
+        replicas_->add_to(judgement, std::move(keys), patience > 0s, stop);
         ++audits_;
         lost_ += judgement.figures.value("lost_writes", 0);
         for (Finding& finding : judgement.findings) {
@@ -161,6 +165,7 @@ private:
         turn_mutex_;  // held for a whole turn or audit, so no task begins during one; guards the following
     std::unique_ptr<Scheme> scheme_;
     Recorder recorder_;
+    std::optional<ReplicaComparison> replicas_;
     history::Faults faults_;
     bool converged_ = true;
     bool failed_ = false;  // its keys are then left for inspection

@@ -7,6 +7,7 @@
 #include <failover/workload/downtime.hpp>
 #include <failover/workload/history_folder.hpp>
 #include <failover/workload/live_validator.hpp>
+#include <failover/workload/replicas.hpp>
 
 namespace failover::workload {
 namespace {
@@ -42,6 +43,7 @@ public:
                 }
             }
         }
+        replicas_.emplace(context_, system_);
         recorder_.emplace(*scheme_, &*writer_);
         for (Worker& client : clients_) {
             threads_.emplace_back([this, &client](const std::stop_token& stop) { work(client, stop); });
@@ -80,10 +82,12 @@ public:
         this->stop();
         const history::Faults faults = recorder_->faults_of(timeline.faults);
         const std::unique_ptr<Client> authority = system_.client(context_, "");
+        Strings keys = scheme_->unsettled_keys();
         const Strings shortfalls = gather_evidence(*authority, timeline, faults, stop);
         writer_->close(faults);
 
         Judgement judgement = scheme_->judge(faults);
+        replicas_->add_to(judgement, std::move(keys), shortfalls.empty(), stop);
         judgement.add(downtime_.judge(timeline, *recorder_));
         judgement.add({.figures = activity_.figures(faults)});
         judgement.add({.figures = {{"promise", options_.promise},
@@ -210,6 +214,7 @@ private:
     Options options_;
     fs::path history_path_;
     std::vector<Worker> clients_;
+    std::optional<ReplicaComparison> replicas_;
 
     std::mutex mutex_;  // guards the following while threads run
     std::optional<history::Writer> writer_;

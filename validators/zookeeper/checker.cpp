@@ -25,7 +25,11 @@ public:
             return {std::move(problem)};
         }
         for (const auto& [node, client] : clients_) {
-            if (const Snapshot fenced = client->read_back({}); !fenced.values) {
+            const Snapshot fenced = client->read_back({});
+            if (fenced.error == zookeeper_lacks_root) {
+                return {.problem = fmt::format("{} diverged: {}", node, fenced.error), .diverged = true};
+            }
+            if (!fenced.values) {
                 return {fmt::format("zookeeper on {} fails a write: {}", node, fenced.error)};
             }
         }

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
+#include <failover/base/random.hpp>
 #include <failover/transport/server_choice.hpp>
+#include <failover/zookeeper/ensemble.hpp>
 #include <failover/zookeeper/session.hpp>
 #include <failover/zookeeper/zookeeper.hpp>
 
@@ -50,12 +52,12 @@ public:
     ZooKeeperClient(const Context& context, const std::string& node)
         : config_(context.config),
           reads_(context.settings.text("zookeeper.reads")),
-          root_(root_znode(context.settings)) {
-        const ClientOptions options = zookeeper_options(context.settings);
-        timeout_ = options.timeout;
+          root_(root_znode(context.settings)),
+          options_(zookeeper_options(context.settings)),
+          timeout_(options_.timeout) {
         for (const Endpoint& endpoint : context.topology.endpoints("zookeeper")) {
             if (node.empty() || endpoint.node == node) {
-                servers_.emplace_back(endpoint, options);
+                servers_.emplace_back(endpoint, options_);
             }
         }
     }
@@ -92,6 +94,29 @@ public:
         return reply(answer.outcome(), answer.error);
     }
 
+    // ZooKeeper compares versions, and a znode that is deleted and made again starts from the same version. So
+    // an ephemeral child keeps the znode from being deleted between the read and the write.
+    Reply cas(const std::string& key, const std::string& expected, const std::string& value) override {
+        const Instant deadline = Clock::now() + timeout_;
+        ZooSession& zoo = session();
+        const std::string znode = znode_of(key);
+        const std::string guard = znode + "/cas-" + random_token(8);
+        ZooAnswer answer = zoo.create(guard, "", deadline, ZooSession::Lifetime::ephemeral);
+        if (!answer.done()) {
+            return reply(Outcome::fail, answer.error);
+        }
+        answer = zoo.get(znode, deadline);
+        if (answer.done() && answer.data == expected) {
+            answer = zoo.set_and_remove(znode, value, answer.version, guard, deadline);
+        } else {
+            answer = {ZooAnswer::Status::refused, answer.done() ? "the key holds another value" : answer.error};
+        }
+        if (!answer.done()) {
+            zoo.remove(guard, deadline);
+        }
+        return reply(answer.outcome(), answer.error);
+    }
+
     Snapshot read_back(const Strings& keys) override {
         Snapshot snapshot = fetch(keys, "fenced");
         if (!snapshot.values) {
@@ -102,7 +127,29 @@ public:
 
     // Requests still queued when the session closes would be dropped, so this waits longer than one call may.
     void discard(const Strings& keys) override {
-        session().remove_all(znodes_of(keys), Clock::now() + 10 * timeout_);
+        const Instant deadline = Clock::now() + 10 * timeout_;
+        ZooSession& zoo = session();
+        const Strings znodes = znodes_of(keys);
+        auto znode = znodes.begin();
+        for (const ZooAnswer& answer : zoo.remove_all(znodes, deadline)) {
+            // A cas that was cut short has left its guard.
+            if (answer.status == ZooAnswer::Status::refused && zoo.disconnected_for() == 0ms) {
+                for (const std::string& guard : zoo.children(*znode, deadline).children) {
+                    zoo.remove(*znode + '/' + guard, deadline);
+                }
+                zoo.remove(*znode, deadline);
+            }
+            ++znode;
+        }
+    }
+
+    // Each read_copy() begins with a write of its own, which passes any mark.
+    Reply mark() override { return {.outcome = Outcome::ok, .value = "fence"}; }
+
+    Copy read_copy(const Strings& keys, const std::string& /*mark*/) override { return {read_back(keys)}; }
+
+    Fingerprints fingerprints(const std::string& /*mark*/, Instant /*deadline*/) override {
+        return zookeeper_fingerprints(servers_.at(choice_.index()).endpoint(), options_);
     }
 
     void spread_out() override { choice_.spread("zookeeper", servers_.size()); }
@@ -154,7 +201,12 @@ private:
         if (answer.status == ZooAnswer::Status::absent) {
             answer.error = "the parent of zookeeper.root does not exist";
         }
-        return answer.status == ZooAnswer::Status::exists ? zoo.set(root_, "", deadline) : answer;
+        if (answer.status == ZooAnswer::Status::exists) {
+            answer = zoo.set(root_, "", deadline);
+            // The leader has the root and lets the write through, but this server cannot apply it.
+            answer.error = answer.status == ZooAnswer::Status::absent ? zookeeper_lacks_root : answer.error;
+        }
+        return answer;
     }
 
     Snapshot fetch(const Strings& keys, const std::string& kind) {
@@ -182,7 +234,8 @@ private:
     const Config& config_;
     std::string reads_;
     std::string root_;
-    Duration timeout_{};
+    ClientOptions options_;
+    Duration timeout_;
     std::vector<ZooServer> servers_;
     ServerChoice choice_;
 };

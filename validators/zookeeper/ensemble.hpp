@@ -1,4 +1,4 @@
-// What the servers of the service `zookeeper` say of themselves to `srvr`. It needs no session and writes
+// What the servers of the service `zookeeper` say of themselves to `srvr` and `hash`. It needs no session and writes
 // nothing. Thread-safe.
 #pragma once
 
@@ -14,5 +14,8 @@ struct EnsembleState {
 };
 
 EnsembleState survey_ensemble(const std::vector<Endpoint>& servers, const ClientOptions& options);
+
+// The server's number of znodes and, if it allows the command `hash`, its latest digest of them.
+Fingerprints zookeeper_fingerprints(const Endpoint& server, const ClientOptions& options);
 
 }  // namespace failover

@@ -1,3 +1,4 @@
+#include <array>
 #include <condition_variable>
 #include <future>
 #include <mutex>
@@ -52,11 +53,12 @@ void on_stat(int code, const Stat* /*stat*/, const void* promise) {
     on_done(code, promise);
 }
 
-void on_data(int code, const char* data, int size, const Stat* /*stat*/, const void* promise) {
+void on_data(int code, const char* data, int size, const Stat* stat, const void* promise) {
     ZooAnswer answer = answer_of(code);
     if (answer.done() && size > 0) {
         answer.data.assign(data, size);
     }
+    answer.version = answer.done() ? stat->version : 0;
     deliver(promise, std::move(answer));
 }
 
@@ -66,6 +68,18 @@ void on_children(int code, const String_vector* names, const void* promise) {
         answer.children.assign(names->data, names->data + names->count);
     }
     deliver(promise, std::move(answer));
+}
+
+// The library writes a transaction's results when they arrive, which may be after the caller has given up.
+struct Transaction {
+    const void* promise;
+    std::array<zoo_op_result_t, 2> results{};
+    Stat stat{};
+};
+
+void on_transaction(int code, const void* transaction) {
+    const std::unique_ptr<const Transaction> owned(static_cast<const Transaction*>(transaction));
+    on_done(code, owned->promise);
 }
 
 int size_of(const std::string& data) {
@@ -180,6 +194,22 @@ ZooAnswer ZooSession::create(const std::string& path, const std::string& data, I
 ZooAnswer ZooSession::set(const std::string& path, const std::string& data, Instant deadline) {
     return handle_->ask({path}, deadline, [&](const char* znode, const void* promise) {
         return zoo_aset(handle_->zoo, znode, data.data(), size_of(data), any_version, on_stat, promise);
+    })[0];
+}
+
+ZooAnswer ZooSession::set_and_remove(const std::string& path, const std::string& data, int version,
+                                     const std::string& child, Instant deadline) {
+    return handle_->ask({path}, deadline, [&](const char* znode, const void* promise) {
+        auto* const transaction = new Transaction{promise};
+        std::array<zoo_op_t, 2> steps{};
+        zoo_set_op_init(&steps.at(0), znode, data.data(), size_of(data), version, &transaction->stat);
+        zoo_delete_op_init(&steps.at(1), child.c_str(), any_version);
+        const int code = zoo_amulti(handle_->zoo, steps.size(), steps.data(), transaction->results.data(),
+                                    on_transaction, transaction);
+        if (code != ZOK) {
+            delete transaction;
+        }
+        return code;
     })[0];
 }
 

@@ -21,6 +21,7 @@ struct ZooAnswer {
     std::string error;
     std::string data;
     Strings children;
+    int version = 0;  // of the data that `get` gave
 
     bool done() const { return status == Status::done; }
     Outcome outcome() const;
@@ -49,6 +50,9 @@ public:
     ZooAnswer create(const std::string& path, const std::string& data, Instant deadline,
                      Lifetime lifetime = Lifetime::persistent);
     ZooAnswer set(const std::string& path, const std::string& data, Instant deadline);
+    // Sets the data if the znode has `version`, and removes `child`. Both happen, or neither.
+    ZooAnswer set_and_remove(const std::string& path, const std::string& data, int version,
+                             const std::string& child, Instant deadline);
     ZooAnswer get(const std::string& path, Instant deadline) { return get_all({path}, deadline).front(); }
     ZooAnswer remove(const std::string& path, Instant deadline) {
         return remove_all({path}, deadline).front();
@@ -72,6 +76,7 @@ public:
         : endpoint_(std::move(endpoint)), options_(std::move(options)) {}
 
     const std::string& node() const { return endpoint_.node; }
+    const Endpoint& endpoint() const { return endpoint_; }
     // Valid until the next call.
     ZooSession& session();
     void disconnect() { session_.reset(); }

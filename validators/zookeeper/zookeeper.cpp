@@ -34,6 +34,8 @@ void register_zookeeper(Registry& registry) {
               "The znode below which the validators write. It is made if its parent exists."}},
         .client = make_zookeeper_client,
         .example = "zookeeper",
+        .operations = {"delete", "cas"},
+        .copies = Copies::all,
     };
     register_system(registry, zookeeper);
     registry.checkers.add(

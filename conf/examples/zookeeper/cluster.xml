@@ -16,6 +16,7 @@
         preAllocSize=1024
         autopurge.purgeInterval=1
         admin.enableServer=false
+        4lw.commands.whitelist=srvr,hash
         server.1=${n1.address}:2888:3888
         server.2=${n2.address}:2888:3888
         server.3=${n3.address}:2888:3888

@@ -93,6 +93,11 @@ void Gateway::handle(Connection& connection, Replica& replica) {
         respond(connection.socket, 200, status_of(replica));
         return;
     }
+    // The store has no ranges, and no compare-and-set. Code 7 tells the client that nothing happened.
+    if (request.find("\"range_end\"") != std::string::npos || request.find("\"compare\"") != std::string::npos) {
+        respond(connection.socket, 403, R"({"code":7,"message":"not offered"})");
+        return;
+    }
     const bool deletes = request.starts_with("POST /v3/kv/deleterange ") ||
                          request.find("request_delete_range") != std::string::npos;
     const std::string verb = request.starts_with("POST /v3/kv/put ") ? "put" : deletes ? "delete" : "get";
