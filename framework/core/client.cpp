@@ -61,7 +61,9 @@ Snapshot Client::read_back(const Strings& keys) {
 
 void Client::discard(const Strings& keys) {
     for (const std::string& key : keys) {
-        if (remove(key).outcome != Outcome::ok) {
+        // A delete fails for an absent key too. A read tells that from a system that does not answer.
+        const Outcome outcome = remove(key).outcome;
+        if (outcome == Outcome::info || (outcome == Outcome::fail && read(key).outcome != Outcome::ok)) {
             return;
         }
     }

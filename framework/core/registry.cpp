@@ -13,13 +13,15 @@ Declarations replica_settings() {
         {.name = "replica.compare",
          .type = SettingType::boolean,
          .fallback = "true",
-         .help = "Whether the members' copies are compared after recovery. Turn it off if, by design, members "
-                 "answer reads from only a part of the data."},
+         .help =
+             "Whether the members' copies are compared after recovery. Turn it off if, by design, members "
+             "answer reads from only a part of the data."},
         {.name = "replica.catchup.timeout",
          .type = SettingType::duration,
          .fallback = "10s",
-         .help = "How long a member of a script's or plugin's system may differ from the rest, without coming "
-                 "closer, before it counts as diverged.",
+         .help =
+             "How long a member of a script's or plugin's system may differ from the rest, without coming "
+             "closer, before it counts as diverged.",
          .min = 1},
     };
 }
@@ -27,8 +29,8 @@ Declarations replica_settings() {
 }  // namespace
 
 Declarations Registry::settings() const {
-    Declarations all = Budget::declarations() + ClientOptions::declarations() + replica_settings() + script_settings() +
-                       Declarations{heal_dir_setting(), plugins_setting()};
+    Declarations all = Budget::declarations() + ClientOptions::declarations() + replica_settings() +
+                       script_settings() + Declarations{heal_dir_setting(), plugins_setting()};
     const auto collect = [&](const auto& catalog) {
         for (const auto& entry : catalog.all()) {
             for (const Setting& setting : entry.settings) {

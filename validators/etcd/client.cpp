@@ -110,7 +110,8 @@ public:
         if (revision == 0) {
             return {};
         }
-        if (const Reply reply = ask("/kv/range", {{"key", to_base64(etcd_mark_key)}}); reply.outcome != Outcome::ok) {
+        if (const Reply reply = ask("/kv/range", {{"key", to_base64(etcd_mark_key)}});
+            reply.outcome != Outcome::ok) {
             return {.error = reply.error};
         }
         Fingerprints result = members_.at(choice_.index()).hash(revision, deadline);
@@ -135,7 +136,8 @@ private:
         }
         std::map<std::string, std::string> values;
         for (const Json& entry : last_body_["kvs"]) {
-            if (std::string key = from_base64(entry.value("key", "")); std::ranges::binary_search(keys, key)) {
+            if (std::string key = from_base64(entry.value("key", ""));
+                std::ranges::binary_search(keys, key)) {
                 values.emplace_hint(values.end(), std::move(key), from_base64(entry.value("value", "")));
             }
         }

@@ -60,14 +60,16 @@ std::size_t collect_hash_answer(char* bytes, std::size_t /*one*/, std::size_t co
 Fingerprints ask_etcd_hash(const Endpoint& member, const ClientOptions& options, const std::string& token,
                            std::uint64_t revision, Instant deadline) {
     std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(nullptr, curl_slist_free_all);
-    for (const std::string& line : Strings{"Content-Type: application/grpc", "TE: trailers", "token: " + token}) {
+    for (const std::string& line :
+         Strings{"Content-Type: application/grpc", "TE: trailers", "token: " + token}) {
         headers.reset(curl_slist_append(headers.release(), line.c_str()));
     }
     const std::string request = hash_request(revision);
     std::string answer;
     const CurlHandle handle = make_curl_handle(options);
     CURL* const curl = handle.get();
-    curl_easy_setopt(curl, CURLOPT_URL, (base_url(member, options) + "/etcdserverpb.Maintenance/HashKV").c_str());
+    curl_easy_setopt(curl, CURLOPT_URL,
+                     (base_url(member, options) + "/etcdserverpb.Maintenance/HashKV").c_str());
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.data());
@@ -88,8 +90,9 @@ Fingerprints ask_etcd_hash(const Endpoint& member, const ClientOptions& options,
     auto numbers = numbers_in(std::string_view(answer).substr(frame_header));
     // The hash covers the history since the last compaction, which members make at different moments.
     const auto compacted = static_cast<std::int64_t>(numbers[compacted_field]);
-    const std::string position = compacted > 0 ? fmt::format("revision {}, compacted at {}", revision, compacted)
-                                               : fmt::format("revision {}", revision);
+    const std::string position = compacted > 0
+                                     ? fmt::format("revision {}, compacted at {}", revision, compacted)
+                                     : fmt::format("revision {}", revision);
     return {.values = {{"hash", position, std::to_string(numbers[hash_field])}}};
 }
 

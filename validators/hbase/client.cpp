@@ -71,7 +71,9 @@ private:
     Instant deadline() const { return Clock::now() + timeout_; }
 
     static Reply refusal_after(const Reply& read, const char* reason) {
-        return {.outcome = Outcome::fail, .error = read.outcome == Outcome::ok ? reason : read.error, .node = read.node};
+        return {.outcome = Outcome::fail,
+                .error = read.outcome == Outcome::ok ? reason : read.error,
+                .node = read.node};
     }
 
     Reply noted(Reply reply) {

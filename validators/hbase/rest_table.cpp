@@ -101,7 +101,8 @@ Reply RestTable::replace(const std::string& key, const std::string& expected, co
     const Json wanted{{"column", to_base64(value_column)}, {"$", to_base64(value)}};
     const Json compared{{"column", to_base64(value_column)}, {"$", to_base64(expected)}};
     const Json row{{"key", to_base64(row_of(key))}, {"Cell", Json::array({wanted, compared})}};
-    return reply_of(send("PUT", table_ + "/" + row_of(key) + "?check=put", {{"Row", Json::array({row})}}, deadline));
+    return reply_of(
+        send("PUT", table_ + "/" + row_of(key) + "?check=put", {{"Row", Json::array({row})}}, deadline));
 }
 
 Reply RestTable::get(const std::string& key, Instant deadline) {

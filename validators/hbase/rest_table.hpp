@@ -30,7 +30,8 @@ public:
     Reply put(const std::string& key, const std::string& value, Instant deadline);
     // If the row holds another value the outcome is `info`, because the gateway retries by itself, and its
     // second attempt would find the value that its first one wrote.
-    Reply replace(const std::string& key, const std::string& expected, const std::string& value, Instant deadline);
+    Reply replace(const std::string& key, const std::string& expected, const std::string& value,
+                  Instant deadline);
     Reply get(const std::string& key, Instant deadline);
     Reply erase(const std::string& key, Instant deadline);
     // The gateway gives "not found" for some errors too, so a key is absent only if get() says so as well.

@@ -42,7 +42,8 @@ public:
             return std::tuple(view.up(), view.primary, view.progress);
         });
         // When the real primary misses one look, a replaced one that still runs must not take its role.
-        if (foremost.primary && (std::ranges::all_of(views, &PostgresView::up) || foremost.progress > timeline_)) {
+        if (foremost.primary &&
+            (std::ranges::all_of(views, &PostgresView::up) || foremost.progress > timeline_)) {
             timeline_ = foremost.progress;
         }
         const bool replaced = foremost.primary && foremost.progress < timeline_;

@@ -63,7 +63,8 @@ public:
     }
 
     Snapshot read_back(const Strings& keys) override {
-        return snapshot_of(on_primary([&](Instant deadline) { return server().fetch(keys, deadline); }, true));
+        return snapshot_of(
+            on_primary([&](Instant deadline) { return server().fetch(keys, deadline); }, true));
     }
 
     // The mark is a write. A standby that shows it has replayed all before it.
@@ -92,9 +93,10 @@ public:
             return {.error = answer.error};
         }
         // With an older transaction open, the position is made one that no other server has.
-        const std::string position =
-            "transaction " + answer.value(1) + (answer.value(0) == answer.value(1) ? "" : " on " + server().node());
-        return {.values = {{"number of rows", position, answer.value(2)}, {"digest", position, answer.value(3)}}};
+        const std::string position = "transaction " + answer.value(1) +
+                                     (answer.value(0) == answer.value(1) ? "" : " on " + server().node());
+        return {
+            .values = {{"number of rows", position, answer.value(2)}, {"digest", position, answer.value(3)}}};
     }
 
     void discard(const Strings& keys) override {

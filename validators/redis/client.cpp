@@ -81,7 +81,8 @@ public:
     }
 
     Copy read_copy(const Strings& keys, const std::string& mark) override {
-        Reply reply = ask({{"INFO", "replication"}, keys.empty() ? Strings{"PING"} : command_with("MGET", keys)});
+        Reply reply =
+            ask({{"INFO", "replication"}, keys.empty() ? Strings{"PING"} : command_with("MGET", keys)});
         if (reply.outcome == Outcome::ok && replies_[1].contains("error")) {
             reply = {.error = replies_[1]["error"]};
         } else if (reply.outcome == Outcome::ok && !has_reached(replies_[0], split(mark, ' '))) {
@@ -98,8 +99,9 @@ private:
     // After a failover the servers know the former master's id as their second.
     static bool has_reached(const Json& info, const Strings& mark) {
         const RedisPosition position = RedisPosition::in(info);
-        return mark.size() != 2 || ((position.history == mark[0] || fields_in(info)["master_replid2"] == mark[0]) &&
-                                    position.offset >= parse_number<std::int64_t>(mark[1]).value_or(0));
+        return mark.size() != 2 ||
+               ((position.history == mark[0] || fields_in(info)["master_replid2"] == mark[0]) &&
+                position.offset >= parse_number<std::int64_t>(mark[1]).value_or(0));
     }
 
     // The outcome of an MGET that was the command at `place`.

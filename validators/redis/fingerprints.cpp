@@ -51,14 +51,14 @@ Fingerprints redis_fingerprints(RedisConnection& server, Instant deadline) {
     }
     RedisFields fields = fields_in(info.replies[0]);
     const std::int64_t keys = keys_counted_in(fields);
-    Fingerprints result{
-        .values = {{"number of keys", describe_position(RedisPosition::in(info.replies[0])), std::to_string(keys)}}};
+    Fingerprints result{.values = {{"number of keys", describe_position(RedisPosition::in(info.replies[0])),
+                                    std::to_string(keys)}}};
     const std::int64_t bytes = parse_number<std::int64_t>(fields["used_memory_dataset"]).value_or(0);
     if (keys > most_keys_digested || bytes > most_bytes_digested) {
         return result;
     }
-    const std::vector<std::pair<std::string, Strings>> digests{{"digest", {"DEBUG", "DIGEST"}},
-                                                               {"digest of strings", {"EVAL", digest_script, "0"}}};
+    const std::vector<std::pair<std::string, Strings>> digests{
+        {"digest", {"DEBUG", "DIGEST"}}, {"digest of strings", {"EVAL", digest_script, "0"}}};
     for (const auto& [kind, command] : digests) {
         const RedisAnswer answer =
             server.call({{"INFO", "replication"}, command, {"INFO", "replication"}}, deadline);

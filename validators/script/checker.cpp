@@ -51,7 +51,8 @@ public:
         }
         const Strings said = split(process.said(), '\n');
         if (!said.empty() && said.back().starts_with(diverged_prefix)) {
-            return {.problem = std::string(trim(said.back().substr(diverged_prefix.size()))) + " (says script.checker)",
+            return {.problem = std::string(trim(said.back().substr(diverged_prefix.size()))) +
+                               " (says script.checker)",
                     .diverged = true};
         }
         const std::string headline = process.describe("end", timeout_);

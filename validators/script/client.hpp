@@ -46,7 +46,7 @@ private:
     Censor censor_;
     std::optional<ScriptProcess> process_;
     std::optional<System> greeting_;  // of this process
-    bool has_fingerprint_ = false;  // as its greeting says
+    bool has_fingerprint_ = false;    // as its greeting says
     std::int64_t requests_ = 0;
 };
 

@@ -7,6 +7,7 @@ void register_scripts(Registry& registry) {
     registry.validators.add(script_data_validator());
     registry.tools.add(script_external_data_validator());
     registry.tools.add(script_external_tool());
+    registry.tools.add(client_conformance_tool());
 }
 
 }  // namespace failover

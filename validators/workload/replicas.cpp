@@ -71,7 +71,8 @@ private:
         Reply reply;
         const auto marked = [&] { return (reply = authority_.mark()).outcome == Outcome::ok; };
         if (!wait_for(marked, rules_.patience, stop_, 20ms)) {
-            mark_error_ = "the members' copies were not compared, since the cluster does not answer: " + reply.error;
+            mark_error_ =
+                "the members' copies were not compared, since the cluster does not answer: " + reply.error;
             return false;
         }
         mark_ = reply.value.value_or("");
@@ -102,8 +103,9 @@ private:
             suspects = differing_keys(suspects, &differences);
             progress = suspects.size() < before ? Clock::now() : progress;
             const bool keys_decided = suspects.empty() || round >= progress + time_to_agree();
-            const bool fingerprints_decided =
-                mismatches_.empty() ? coincided || since(began) >= time_to_coincide : mismatches_decided(round);
+            const bool fingerprints_decided = mismatches_.empty()
+                                                  ? coincided || since(began) >= time_to_coincide
+                                                  : mismatches_decided(round);
             const bool differing = !suspects.empty() || !mismatches_.empty();
             if ((keys_decided && fingerprints_decided) || !sleep_for(differing ? 100ms : 5ms, stop_)) {
                 add_confirmed_mismatches(differences);
@@ -114,7 +116,8 @@ private:
         return {};
     }
 
-    // A mismatch counts once it has been seen twice, since a fingerprint may be taken while a write is applied.
+    // A mismatch counts once it has been seen twice, since a fingerprint may be taken while a write is
+    // applied.
     bool mismatches_decided(Instant round) const {
         return std::ranges::all_of(mismatches_, [&](const auto& entry) {
             const Mismatch& mismatch = entry.second;
@@ -160,7 +163,8 @@ private:
     }
 
     // Returns how many members gave this kind at this position.
-    std::size_t note_sides(const std::string& kind, const std::string& position, const std::vector<Side>& sides) {
+    std::size_t note_sides(const std::string& kind, const std::string& position,
+                           const std::vector<Side>& sides) {
         std::size_t members = 0;
         for (const Side& side : sides) {
             members += side.nodes.size();
@@ -216,9 +220,10 @@ private:
                     differing.push_back(key);
                 }
                 if (sides.size() > 1 && differences != nullptr) {
-                    rank_sides(sides,
-                               official.values ? std::optional(Side{value_in(*official.values, key)}) : std::nullopt,
-                               rules_.record);
+                    rank_sides(
+                        sides,
+                        official.values ? std::optional(Side{value_in(*official.values, key)}) : std::nullopt,
+                        rules_.record);
                     differences->add_key(key, sides);
                 }
             }
@@ -234,8 +239,9 @@ private:
         if (!mark_error_.empty()) {
             gaps.push_back(mark_error_);
         }
-        return gaps.empty() && stop_.stop_requested() ? "the comparison of the members' copies was interrupted"
-                                                      : join(gaps, "; ");
+        return gaps.empty() && stop_.stop_requested()
+                   ? "the comparison of the members' copies was interrupted"
+                   : join(gaps, "; ");
     }
 
     Client& authority_;
@@ -281,7 +287,8 @@ ReplicaComparison::ReplicaComparison(const Context& context, const System& syste
 
 ReplicaComparison::~ReplicaComparison() = default;
 
-void ReplicaComparison::add_to(Judgement& judgement, Strings keys, bool converged, const std::stop_token& stop) {
+void ReplicaComparison::add_to(Judgement& judgement, Strings keys, bool converged,
+                               const std::stop_token& stop) {
     if (!state_ || stop.stop_requested()) {
         return;
     }

@@ -18,8 +18,9 @@ public:
     ~ReplicaComparison();
 
     // Reads `keys` and the fingerprints from every member, and adds the outcome to the final read's
-    // `judgement`. Nobody may write these keys any more, though an earlier write may still land. If the cluster
-    // has not `converged`, members that cannot be read are passed over, and only a difference is reported.
+    // `judgement`. Nobody may write these keys any more, though an earlier write may still land. If the
+    // cluster has not `converged`, members that cannot be read are passed over, and only a difference is
+    // reported.
     void add_to(Judgement& judgement, Strings keys, bool converged, const std::stop_token& stop);
 
 private:

@@ -53,7 +53,8 @@ void join_side(std::vector<Side>& sides, const std::string& node, const std::opt
 
 // The majority is right, unless it lacks a key that the authority rightly holds: replicas often lose data
 // together. In a tie the authority is right, unless it has lost writes.
-void rank_sides(std::vector<Side>& sides, const std::optional<Side>& authority, const AuthorityRecord& record) {
+void rank_sides(std::vector<Side>& sides, const std::optional<Side>& authority,
+                const AuthorityRecord& record) {
     const bool some_lack_it = std::ranges::any_of(sides, [](const Side& side) { return !side.value; });
     const auto rank = [&](const Side& side) {
         const bool with_authority = authority && authority->value == side.value;
@@ -102,7 +103,8 @@ Finding Differences::finding(const Strings& compared, std::size_t keys_read, Dur
                   : (odd.size() == 1 ? "its " : "their ") + join(fingerprint_kinds_, " and ");
     Strings lines = key_lines_;
     lines.insert(lines.end(), fingerprint_lines_.begin(), fingerprint_lines_.end());
-    lines.push_back("the copies still differed when they were read again, " + format_seconds(waited) + " later");
+    lines.push_back("the copies still differed when they were read again, " + format_seconds(waited) +
+                    " later");
     return {.kind = "replica-diverged",
             .message = fmt::format("{} diverged from {} in {}", join(odd, " and "),
                                    rest.empty() ? "each other" : join(rest, " and "), what),

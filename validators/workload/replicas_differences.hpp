@@ -26,14 +26,16 @@ struct AuthorityRecord {
 };
 
 // Moves the side that is most likely right to the front. `authority` is what the authority answers, if known.
-void rank_sides(std::vector<Side>& sides, const std::optional<Side>& authority, const AuthorityRecord& record);
+void rank_sides(std::vector<Side>& sides, const std::optional<Side>& authority,
+                const AuthorityRecord& record);
 
 // Only the first few differences are kept whole, so its size does not grow with their number.
 class Differences {
 public:
     // Both take ranked sides.
     void add_key(const std::string& key, const std::vector<Side>& sides);
-    void add_fingerprint(const std::string& kind, const std::string& position, const std::vector<Side>& sides);
+    void add_fingerprint(const std::string& kind, const std::string& position,
+                         const std::vector<Side>& sides);
 
     bool empty() const { return keys_ == 0 && fingerprint_kinds_.empty(); }
     // The `replica-diverged` finding. `waited` is how long the differences lasted.

@@ -94,8 +94,8 @@ public:
         return reply(answer.outcome(), answer.error);
     }
 
-    // ZooKeeper compares versions, and a znode that is deleted and made again starts from the same version. So
-    // an ephemeral child keeps the znode from being deleted between the read and the write.
+    // ZooKeeper compares versions, and a znode that is deleted and made again starts from the same version.
+    // So an ephemeral child keeps the znode from being deleted between the read and the write.
     Reply cas(const std::string& key, const std::string& expected, const std::string& value) override {
         const Instant deadline = Clock::now() + timeout_;
         ZooSession& zoo = session();
@@ -109,7 +109,8 @@ public:
         if (answer.done() && answer.data == expected) {
             answer = zoo.set_and_remove(znode, value, answer.version, guard, deadline);
         } else {
-            answer = {ZooAnswer::Status::refused, answer.done() ? "the key holds another value" : answer.error};
+            answer = {ZooAnswer::Status::refused,
+                      answer.done() ? "the key holds another value" : answer.error};
         }
         if (!answer.done()) {
             zoo.remove(guard, deadline);

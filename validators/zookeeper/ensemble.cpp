@@ -18,7 +18,8 @@ struct ServerView {
     bool claims_lead() const { return mode == "leader" || mode == "standalone"; }
 };
 
-// The answer to a four-letter command. The server ends it by closing the connection, so `ending` is always set.
+// The answer to a four-letter command. The server ends it by closing the connection, so `ending` is always
+// set.
 std::string ask_command(const Endpoint& server, const ClientOptions& options, std::string_view command,
                         std::string& ending) {
     constexpr std::size_t longest_answer = 65536;
@@ -105,12 +106,13 @@ Fingerprints zookeeper_fingerprints(const Endpoint& server, const ClientOptions&
     if (before.mode.empty() || after.mode.empty()) {
         return {.error = "it " + (before.mode.empty() ? before : after).trouble};
     }
-    // The zxid and the count are not read together. If a write came between the two looks, the position is made
-    // one that no other server has.
+    // The zxid and the count are not read together. If a write came between the two looks, the position is
+    // made one that no other server has.
     const bool steady = before.zxid == after.zxid && before.znodes == after.znodes;
-    Fingerprints result{.values = {{"number of znodes",
-                                    fmt::format("zxid {:#x}{}", after.zxid, steady ? "" : " on " + server.node),
-                                    after.znodes}}};
+    Fingerprints result{
+        .values = {{"number of znodes",
+                    fmt::format("zxid {:#x}{}", after.zxid, steady ? "" : " on " + server.node),
+                    after.znodes}}};
     // `hash` gives a line "ZXID: DIGEST" for every 128th transaction, the newest last.
     const Strings lines = split(digests, '\n');
     const Strings newest = lines.empty() || !digests.ends_with('\n') ? Strings() : split(lines.back(), ':');

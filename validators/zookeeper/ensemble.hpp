@@ -1,5 +1,5 @@
-// What the servers of the service `zookeeper` say of themselves to `srvr` and `hash`. It needs no session and writes
-// nothing. Thread-safe.
+// What the servers of the service `zookeeper` say of themselves to `srvr` and `hash`. It needs no session and
+// writes nothing. Thread-safe.
 #pragma once
 
 #include <failover/core/client.hpp>

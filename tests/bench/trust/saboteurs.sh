@@ -14,7 +14,6 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r tests/trust/saboteurs "$scratch/inputs"
-cp -r conf/examples "$scratch/examples"
 chmod -R a+rX "$scratch"
 
 for name in "$@"; do
@@ -24,12 +23,13 @@ for name in "$@"; do
     fi
 done
 
-# outcome_of RUN_DIR: "pass", or the failure's kind and reason on one line.
+# outcome_of RUN_DIR: "pass", or the failure's kind, reason and first line of witness.
 outcome_of() {
     python3 - "$1" <<'PYTHON'
 import json, sys
 result = json.load(open(sys.argv[1] + "/result.json"))
-print(result["kind"] if result["verdict"] == "fail" else result["verdict"], result["reason"])
+print(result["kind"] if result["verdict"] == "fail" else result["verdict"], result["reason"],
+      *(result.get("witness") or {}).get("lines", [])[:1])
 PYTHON
 }
 

@@ -10,7 +10,7 @@
   <property name="replica.catchup.timeout" value="1s"/>
   <property name="var.damage" value="none"/>
   <property name="var.victim" value="n3"/>
-  <!-- Goes in front of a service's command. Once damage.py has left the marker, the service starts, serves, and
+  <!-- Goes in front of a service's command. Once the file `doomed` exists, the service starts, serves, and
        is killed half a second after its port has opened. -->
   <property name="var.doomed" value="python3 ${conf.dir}/doomed.py"/>
 </configuration>

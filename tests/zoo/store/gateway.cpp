@@ -94,7 +94,8 @@ void Gateway::handle(Connection& connection, Replica& replica) {
         return;
     }
     // The store has no ranges, and no compare-and-set. Code 7 tells the client that nothing happened.
-    if (request.find("\"range_end\"") != std::string::npos || request.find("\"compare\"") != std::string::npos) {
+    if (request.find("\"range_end\"") != std::string::npos ||
+        request.find("\"compare\"") != std::string::npos) {
         respond(connection.socket, 403, R"({"code":7,"message":"not offered"})");
         return;
     }

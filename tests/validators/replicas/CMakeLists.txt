@@ -1,0 +1,1 @@
+failover_test(replicas LABEL unit USES failover_workload)
