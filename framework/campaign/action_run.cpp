@@ -163,6 +163,7 @@ private:
         announce("fault_began", {{"service", plan_.service}, {"roles", result_.placement.roles}});
         tell_tools();
 
+        stage_.restarter.leave_alone(plan_.id, result_.footprint.kills ? result_.placement.nodes : Strings());
         result_.applied = attempt([&] { return inject(); });
         const Instant applied = Clock::now();
         announce("fault_applied",
@@ -172,6 +173,7 @@ private:
             result_.applied = attempt([&] { return hold(); });
         }
         result_.healed = attempt([&] { return placer_.action().heal(); });
+        stage_.restarter.leave_alone(plan_.id, {});
         if (result_.applied.proven && result_.healed.evidence.contains("lapsed")) {
             result_.applied.proven = false;
             result_.applied.evidence["reason"] = result_.healed.evidence["lapsed"];
@@ -191,8 +193,8 @@ private:
                 contact_in(result_.healed) ? contact_in(result_.healed) : contact_in(result_.applied);
         }
         result_.leaves_damage = type_.destructive || placer_.action().leaves_damage();
-        if (type_.may_end_service && result_.struck()) {
-            stage_.restarter.watch(result_.footprint.touched, description);
+        if (type_.may_end_service && result_.applied.proven) {
+            stage_.restarter.watch(result_.placement.nodes, description);
         }
         announce("fault_ended", {{"healed", result_.healed.proven},
                                  {"ended", epoch_ms(*result_.period->ended)},

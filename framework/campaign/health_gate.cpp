@@ -49,7 +49,7 @@ std::optional<Finding> HealthGate::take_agent_trouble() {
 bool HealthGate::has_lost_a_service() const {
     try {
         return std::ranges::any_of(cluster_.topology().nodes, [&](const Node& node) {
-            return !restarter_.watches("", node.name) &&
+            return !restarter_.watches(node.name) &&
                    std::ranges::any_of(cluster_.unready_on(node.name), &UnreadyService::stays_down);
         });
     } catch (const Unobservable&) {

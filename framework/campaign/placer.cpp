@@ -63,8 +63,10 @@ Hindrance Placer::try_to_place() {
 }
 
 std::string Placer::await_turn_of(const std::string& node) {
-    return wait_until_admitted(
+    std::string hindrance = wait_until_admitted(
         [&] { return board_.admit(plan_, placement_, footprint_on({node}, {node}), stopped_services()); });
+    stage_.restarter.leave_alone(plan_.id, {node});
+    return hindrance;
 }
 
 std::unique_ptr<Action> Placer::make_action(const Strings& nodes) {
@@ -79,6 +81,7 @@ std::unique_ptr<Action> Placer::make_action(const Strings& nodes) {
         .leader = [this] { return find_leader(); },
         .await_health =
             [this, recovery](const auto& /*abort, which stop_ follows*/) {
+                stage_.restarter.leave_alone(plan_.id, {});
                 return stage_.health.await(recovery, stop_).healthy() && !stop_.stop_requested();
             },
         .await_turn_of = [this](const std::string& node) { return await_turn_of(node); },

@@ -15,11 +15,11 @@ constexpr Duration time_between_restart_checks = 250ms;
 Restarter::Restarter(const Context& context)
     : context_(context), thread_([this](const std::stop_token& done) { keep_watching(done); }) {}
 
-void Restarter::watch(const Reach& reach, const std::string& fault) {
+void Restarter::watch(const Strings& nodes, const std::string& fault) {
     const std::scoped_lock lock(mutex_);
     for (const Service& service : context_.topology.services) {
         for (const std::string& node : service.nodes) {
-            if (reach.touches(service.name, node)) {
+            if (contains(nodes, node)) {
                 const Watch fresh{service.name, node, fault};
                 std::erase(watches_, fresh);
                 watches_.push_back(fresh);
@@ -35,11 +35,19 @@ void Restarter::converged() {
     }
 }
 
-bool Restarter::watches(const std::string& service, const std::string& node) const {
+void Restarter::leave_alone(const std::string& action, Strings nodes) {
     const std::scoped_lock lock(mutex_);
-    return std::ranges::any_of(watches_, [&](const Watch& each) {
-        return each.node == node && (service.empty() || each.service == service);
-    });
+    left_alone_[action] = std::move(nodes);
+}
+
+bool Restarter::is_left_alone(const std::string& node) const {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::any_of(left_alone_, [&](const auto& entry) { return contains(entry.second, node); });
+}
+
+bool Restarter::watches(const std::string& node) const {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::any_of(watches_, [&](const Watch& each) { return each.node == node; });
 }
 
 void Restarter::restart_if_stopped(const Watch& watch) {
@@ -47,8 +55,9 @@ void Restarter::restart_if_stopped(const Watch& watch) {
         return unready.stopped && unready.service == watch.service;
     };
     try {
-        if (std::ranges::none_of(context_.cluster->unready_on(watch.node), has_exited) ||
-            !context_.cluster->start_again(watch.service, watch.node)) {
+        if (is_left_alone(watch.node) ||
+            std::ranges::none_of(context_.cluster->unready_on(watch.node), has_exited) ||
+            is_left_alone(watch.node) || !context_.cluster->start_again(watch.service, watch.node)) {
             return;
         }
     } catch (const Unobservable&) {

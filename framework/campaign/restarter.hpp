@@ -3,10 +3,11 @@
 // Thread-safe.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <thread>
 
-#include <failover/campaign/safety.hpp>
+#include <failover/core/context.hpp>
 
 namespace failover {
 
@@ -15,13 +16,18 @@ public:
     // `context` must outlive this object.
     explicit Restarter(const Context& context);
 
-    // A fault on `reach` has healed. Each service there is started once if it exits from now on, until a
-    // while after the next call of converged().
-    void watch(const Reach& reach, const std::string& fault);
+    // A fault on these nodes has healed. Each service there is started once if it exits from now on, until a
+    // while after the next call of converged(). All of a node's services count, since they share its disk
+    // and its memory.
+    void watch(const Strings& nodes, const std::string& fault);
     void converged();
 
-    // Whether the service would be started if it exited now. An empty `service` stands for any.
-    bool watches(const std::string& service, const std::string& node) const;
+    // The action with this id ends and starts services on these nodes itself, so none is started here until
+    // the action names other nodes, or none.
+    void leave_alone(const std::string& action, Strings nodes);
+
+    // Whether some service on the node would be started if it exited now.
+    bool watches(const std::string& node) const;
 
 private:
     struct Watch {
@@ -33,12 +39,14 @@ private:
         bool operator==(const Watch& other) const { return service == other.service && node == other.node; }
     };
 
+    bool is_left_alone(const std::string& node) const;
     void restart_if_stopped(const Watch& watch);
     void keep_watching(const std::stop_token& done);
 
     const Context& context_;
-    mutable std::mutex mutex_;  // guards watches_
+    mutable std::mutex mutex_;  // guards the next two
     std::vector<Watch> watches_;
+    std::map<std::string, Strings> left_alone_;  // by action
     std::jthread thread_;
 };
 

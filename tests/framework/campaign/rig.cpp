@@ -2,6 +2,7 @@
 
 #include <failover/actions/actions.hpp>
 #include <failover/campaign/campaign.hpp>
+#include <failover/core/offers.hpp>
 #include <failover/policies/policies.hpp>
 
 namespace failover {
@@ -12,7 +13,9 @@ public:
     ToyAction(Rig& rig, ActionCall call) : rig_(rig), call_(std::move(call)) {}
 
     std::string doing(const std::string& whom) const override { return "toying with " + whom; }
-    Strings out_of_action() const override { return call_.nodes; }
+    Strings out_of_action() const override {
+        return call_.params.text("disables") == "false" ? Strings() : call_.nodes;
+    }
 
     Proof inject(const std::stop_token& /*stop*/) override {
         EXPECT_FALSE(read_journal(rig_.journal()).back().placements.empty()) << "the journal comes first";
@@ -33,7 +36,11 @@ private:
         if (call_.params.text("breaks") == name) {
             throw std::runtime_error(name + " broke");
         }
-        return {.proven = true};
+        Proof proof{.proven = true};
+        if (call_.params.given("contact")) {
+            proof.evidence["contact"] = std::stoi(call_.params.text("contact"));
+        }
+        return proof;
     }
 
     Rig& rig_;
@@ -52,7 +59,24 @@ public:
         for (const Node& node : rig_.nodes.nodes) {
             members.push_back({"db", node.name, true, {node.name == rig_.leader ? "leader" : "follower"}});
         }
+        rig_.edit_members(members);
         return members;
+    }
+
+private:
+    const Rig& rig_;
+};
+
+class ToyProvider final : public ActionProvider {
+public:
+    explicit ToyProvider(const Rig& rig) : rig_(rig) {}
+
+    Offers offers() override {
+        Offers offers;
+        for (const auto& params : rig_.offered) {
+            offers.emplace_back(offer_of("Toy", "", "n1")).task.actions[0].params = params;
+        }
+        return offers;
     }
 
 private:
@@ -81,9 +105,11 @@ Rig::Rig() {
     register_actions(registry_);
     register_policies(registry_);
     registry_.actions.add(
-        {.name = "Toy", .params = {{"tag"}, {"breaks"}}, .make = [this](const ActionCall& call) {
-             return std::make_unique<ToyAction>(*this, call);
-         }});
+        {.name = "Toy",
+         .params = {{"tag"}, {"breaks"}, {"contact"}, {"disables"}},
+         .make = [this](const ActionCall& call) { return std::make_unique<ToyAction>(*this, call); }});
+    registry_.providers.add(
+        {"ToyProvider", "", {}, [this](const Context&) { return std::make_unique<ToyProvider>(*this); }});
     registry_.checkers.add(
         {"ToyChecker", "", {}, [this](const Context&) { return std::make_unique<ToyChecker>(*this); }});
     registry_.validators.add(
@@ -100,6 +126,11 @@ Strings Rig::steps() const {
     return steps_;
 }
 
+Strings Rig::notes() const {
+    const std::scoped_lock lock(mutex_);
+    return notes_;
+}
+
 void Rig::emit(std::string_view kind, Json fields) {
     if (kind == "fault_applied") {
         on_fault(*campaign_);
@@ -107,6 +138,8 @@ void Rig::emit(std::string_view kind, Json fields) {
     const std::scoped_lock lock(mutex_);
     if (kind == "task_planned") {
         plans_.push_back(fields.at("actions"));
+    } else if (kind == "note") {
+        notes_.push_back(fields.at("message"));
     }
     fields["event"] = kind;
     tally_.add(fields);
@@ -124,6 +157,7 @@ void Rig::with_campaign(const std::string& content, const Strings& overrides, vo
     run_dir_ = dir_ / std::to_string(++runs_);
     fs::create_directory(run_dir_);
     steps_.clear();
+    notes_.clear();
     plans_.clear();
     tally_ = {};
 

@@ -13,7 +13,9 @@ namespace failover {
 class Campaign;
 
 // Its one action type, Toy, logs "+TAG@NODES" when injected and "-TAG" when healed; its parameter `breaks`
-// makes inject, hold or heal go wrong. Its checker calls `leader` the leader.
+// makes inject, hold or heal go wrong, `contact` is what it reports to have met, and with `disables` false
+// its nodes go on serving. Its checker calls `leader` the leader. ToyProvider offers a Toy for each of
+// `offered`.
 class Rig final : public Cluster, public EventSink {
 public:
     Rig();
@@ -26,8 +28,11 @@ public:
 
     void record(const std::string& step);
     Strings steps() const;
+    Strings notes() const;
 
     Topology nodes{"rig", true, {{"n1"}, {"n2"}, {"n3"}}, {{"db", {"n1", "n2", "n3"}}}};
+    std::vector<std::map<std::string, std::string>> offered;  // each Toy's parameters
+    std::function<void(Members&)> edit_members = [](Members&) {};
     std::string leader = "n2";
     std::function<std::string()> problem = [] { return ""; };
     std::function<Judgement(const Timeline&)> judge = [](const Timeline&) { return Judgement(); };
@@ -55,6 +60,7 @@ private:
     Campaign* campaign_ = nullptr;
     mutable std::mutex mutex_;
     Strings steps_;
+    Strings notes_;
     Tally tally_;
     std::vector<Json> plans_;
 };

@@ -1,0 +1,1 @@
+failover_test(trust_campaigns LABEL lab USES failover_campaign_testing)
