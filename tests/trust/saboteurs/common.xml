@@ -7,10 +7,11 @@
   <property name="recovery.timeout" value="20s"/>
   <property name="client.timeout" value="2s"/>
   <property name="client.value.size" value="8,300"/>
+  <property name="client.final.timeout" value="10s"/>
   <property name="replica.catchup.timeout" value="1s"/>
   <property name="var.damage" value="none"/>
   <property name="var.victim" value="n3"/>
   <!-- Goes in front of a service's command. Once the file `doomed` exists, the service starts, serves, and
-       is killed half a second after its port has opened. -->
+       is killed 0.3 s after its port has opened. -->
   <property name="var.doomed" value="python3 ${conf.dir}/doomed.py"/>
 </configuration>

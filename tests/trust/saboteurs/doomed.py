@@ -15,7 +15,7 @@ if os.path.exists("doomed") and os.fork() == 0:
             if probe.connect_ex((host, int(port))) == 0:
                 break
         time.sleep(0.02)
-    time.sleep(0.5)
+    time.sleep(0.3)
     os.kill(server, signal.SIGKILL)
     sys.exit()
 os.execvp(command[0], command)

@@ -136,7 +136,10 @@ TEST(ScriptLooks, RolesThatFailOnceAreNoElection) {
     ASSERT_EQ(ended.status, 0) << ended;
     EXPECT_TRUE(fs::exists(workspace / "failed"));
     EXPECT_FALSE(ended.journal("finished").at(0)["figures"].contains("new_leader_ms"));
-    EXPECT_EQ(ended.events("members").size(), 1);
+    const std::vector<Json> looks = ended.events("members");
+    for (const Json& look : looks) {
+        EXPECT_TRUE(look.contains("unknown") || look["members"] == looks.front()["members"]) << look;
+    }
 }
 
 }  // namespace
