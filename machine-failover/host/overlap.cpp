@@ -36,6 +36,9 @@ Strings faults_that_may_end(const Host& host, const HostService& service, const 
             ids.push_back(entry.id);
         }
     }
+    if (std::string healed = service.late_exit_cause(); !healed.empty() && !contains(ids, healed)) {
+        ids.push_back(std::move(healed));
+    }
     return ids;
 }
 

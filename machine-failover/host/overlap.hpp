@@ -7,7 +7,7 @@
 namespace failover {
 
 // The faults in force, `fault` aside, that may have ended the service: those that take it down or restart it,
-// and those that a sound service may exit of.
+// and those that a sound service may exit of. One of the latter counts for a moment after its heal too.
 Strings faults_that_may_end(const Host& host, const HostService& service, const std::string& fault);
 
 // The faults in force, `fault` aside, under which a sound service may be unable to start.

@@ -78,6 +78,17 @@ void HostService::require_expected(const std::string& fault) const {
     }
 }
 
+void HostService::note_late_exit_risk(const std::string& fault) const {
+    const std::scoped_lock guard(late_exit_mutex_);
+    late_exit_cause_ = fault;
+    late_exit_noted_ = Clock::now();
+}
+
+std::string HostService::late_exit_cause() const {
+    const std::scoped_lock guard(late_exit_mutex_);
+    return since(late_exit_noted_) < 5s ? late_exit_cause_ : "";
+}
+
 std::string HostService::signal_obstacle() const {
     try {
         if (kind() != ServiceKind::managed) {
@@ -173,7 +184,9 @@ Json HostService::ensure_running(const std::function<bool()>& left_to_supervisor
                 family.before_start(host_, *this, environment);
             }
         }
-        return {{"pid", runner_->start(environment, timeout)}, {"started_by_agent", true}};
+        const pid_t pid = runner_->start(environment, timeout);
+        note_late_exit_risk({});
+        return {{"pid", pid}, {"started_by_agent", true}};
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(fmt::format("cannot start {}: {}", name_, error.what()));
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include <failover/host/ledger.hpp>
 #include <failover/host/lock.hpp>
@@ -68,6 +69,10 @@ public:
     Presence presence(const std::string& fault) const;
     // For plan(): throws Conflict, with the cause, if it is not running and no other fault accounts for that.
     void require_expected(const std::string& fault) const;
+    // Notes that `fault` has healed, and that the service may yet exit of it. Only this process remembers that.
+    void note_late_exit_risk(const std::string& fault) const;
+    // That fault, for a few seconds and until the agent next starts the service. Otherwise empty.
+    std::string late_exit_cause() const;
     // For obstacle(): why the agent may not signal it, or empty.
     std::string signal_obstacle() const;
     // For obstacle(): why it could not be taken down and brought back, or empty.
@@ -111,6 +116,9 @@ private:
     std::string name_;
     std::unique_ptr<Runner> runner_;
     std::unique_ptr<PortCheck> port_check_;
+    mutable std::mutex late_exit_mutex_;
+    mutable std::string late_exit_cause_;
+    mutable Instant late_exit_noted_;
 };
 
 }  // namespace failover

@@ -42,8 +42,8 @@ public:
     // Like the service, the probe opens its file before it is traced.
     void run_helper(Injection& injection, Helper& helper) const override {
         Descriptor file = DataDir(injection.service()).scratch_file();
-        become_probe(injection);
-        const Json seen = timed_call(file, rule(injection).operations.front());
+        const FileOperation operation = rule(injection).operations.front();
+        const Json seen = run_as_probe(injection, [&] { return timed_call(file, operation); });
         file.close();
         helper.ready(seen);
     }

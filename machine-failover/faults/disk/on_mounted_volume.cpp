@@ -17,20 +17,8 @@ class OnMountedVolume : public Fault {
 public:
     explicit OnMountedVolume(std::shared_ptr<const Fault> fault) : fault_(std::move(fault)) {}
 
-    // Every status request asks this, so it waits for the lock only if PowerLoss may be the obstacle.
     std::string obstacle(const Host& host, const HostService* service) const override {
-        try {
-            if (std::string reason = fault_->obstacle(host, service);
-                reason.empty() || !is_losing_power(host)) {
-                return reason;
-            }
-        } catch (const std::system_error&) {
-            if (!is_losing_power(host)) {
-                throw;
-            }
-        }
-        const auto mounted = lock_volume(host);
-        return fault_->obstacle(host, service);
+        return obstacle_on_mounted_volume(host, [&] { return fault_->obstacle(host, service); });
     }
 
     Json plan(const Injection& injection) const override {
@@ -53,6 +41,21 @@ private:
 };
 
 }  // namespace
+
+// Every status request asks this, so it does not wait for the lock without cause.
+std::string obstacle_on_mounted_volume(const Host& host, const std::function<std::string()>& obstacle) {
+    try {
+        if (std::string reason = obstacle(); reason.empty() || !is_losing_power(host)) {
+            return reason;
+        }
+    } catch (const std::system_error&) {
+        if (!is_losing_power(host)) {
+            throw;
+        }
+    }
+    const auto mounted = lock_volume(host);
+    return obstacle();
+}
 
 std::shared_ptr<const Fault> on_mounted_volume(std::shared_ptr<const Fault> fault) {
     return std::make_shared<OnMountedVolume>(std::move(fault));

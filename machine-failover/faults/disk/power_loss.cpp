@@ -46,7 +46,7 @@ public:
                 return fmt::format("the dir of {} is not on the volume", service->name());
             }
         }
-        return volume->why_always_durable().value_or("");
+        return obstacle_on_mounted_volume(host, [&] { return volume->why_always_durable().value_or(""); });
     }
 
     // A service that another fault holds down is held too, or it could start while the power is off.

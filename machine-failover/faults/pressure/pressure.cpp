@@ -51,8 +51,14 @@ Json note_whether_running(const Injection& injection) {
 
 Proof restart_if_crashed(const Injection& injection, Proof healed) {
     const HostService& service = injection.service();
-    if (!healed.proven || !injection.record().value("should_run", false) || service.main_process() ||
-        !service.held_down_by().empty()) {
+    if (!healed.proven || !injection.record().value("should_run", false)) {
+        return healed;
+    }
+    if (service.main_process()) {
+        service.note_late_exit_risk(injection.id());
+        return healed;
+    }
+    if (!service.held_down_by().empty()) {
         return healed;
     }
     healed.evidence["service_exited"] = true;

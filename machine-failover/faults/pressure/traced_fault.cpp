@@ -1,4 +1,5 @@
 #include <csignal>
+#include <future>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -198,18 +199,30 @@ Proof TracedFault::undo(Injection& injection) const {
     return proof_if(released, evidence, "the service is still traced");
 }
 
-void TracedFault::become_probe(Injection& injection) {
+Json TracedFault::run_as_probe(Injection& injection, const std::function<Json()>& call) {
+    // The probe is a thread of its own. One that was stopped with the ledger locked would block its tracer.
+    std::promise<ProcessId> begun;
+    std::future<ProcessId> identity = begun.get_future();
+    std::future<Json> result;
+    std::promise<void> traced;  // destroyed before `result`, so that an exception lets the thread end
+    result = std::async(std::launch::async, [&begun, &call, go = traced.get_future()]() mutable {
+        begun.set_value(identify_process(gettid()).value_or(ProcessId()));
+        go.get();
+        return call();
+    });
+    const ProcessId probe = identity.get();
     Json record = injection.reload();
-    record["rule"]["probe"] = identify_process(gettid()).value();
+    record["rule"]["probe"] = probe;
     injection.save(record);
     // The kernel names the tracer a moment before the thread's calls are reported to it.
     const auto is_traced = [&] {
-        return injection.reload().value("probe", Json()) == record["rule"]["probe"] &&
-               tracer_of(gettid()) != 0;
+        return injection.reload().value("probe", Json()) == Json(probe) && tracer_of(probe.pid) != 0;
     };
     if (!wait_for(is_traced, tracer_patience, {}, 2ms)) {
         throw std::runtime_error("the tracer did not attach to the probe");
     }
+    traced.set_value();
+    return result.get();
 }
 
 HiddenCommand trace_command() {

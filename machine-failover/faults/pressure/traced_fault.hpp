@@ -19,8 +19,8 @@ protected:
     // Called once the rule is in force on every thread.
     virtual Proof observe(Injection& injection) const = 0;
 
-    // Puts the calling thread, which must be a helper's, under the fault's rule.
-    static void become_probe(Injection& injection);
+    // For a helper: runs `call` in a thread that is under the fault's rule, and returns its result.
+    static Json run_as_probe(Injection& injection, const std::function<Json()>& call);
 };
 
 // The tracer's process.

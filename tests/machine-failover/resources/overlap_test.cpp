@@ -1,4 +1,5 @@
 // Faults that follow a service's processes, against faults that end those processes.
+#include <csignal>
 #include <future>
 
 #include <fmt/core.h>
@@ -89,6 +90,21 @@ TEST_P(Overlap, AProbeSeesItsWholeDelayThoughAnotherTracedFaultHeals) {
     auto slowing = std::async(std::launch::async, [&] { inject("slow", "DiskSlow", {{"delay", "1500ms"}}); });
     ASSERT_EQ(slowing.wait_for(700ms), std::future_status::timeout);
     heal("error");
+}
+
+TEST_P(Overlap, AKillIsNotRefusedForAServiceThatExitedJustAfterADiskFault) {
+    start_subject();
+    inject("error", "DiskError");
+    heal("error");
+    send_signal(process(), SIGTERM);
+    ASSERT_TRUE(wait_for([&] { return !node.service("db").running; }, 20s));
+    EXPECT_THAT(inject("kill", "KillProcess")["already_down_by"], ElementsAre("error"));
+    heal("kill");
+
+    // The next run never met the disk fault.
+    send_signal(process(), SIGKILL);
+    ASSERT_TRUE(wait_for([&] { return !node.service("db").running; }, 20s));
+    EXPECT_THAT(refusal("KillProcess"), HasSubstr("not running"));
 }
 
 TEST_P(Overlap, AServiceThatDiedByItselfIsNotExcusedByAFaultThatFoundItDead) {
