@@ -69,7 +69,8 @@ public:
     Presence presence(const std::string& fault) const;
     // For plan(): throws Conflict, with the cause, if it is not running and no other fault accounts for that.
     void require_expected(const std::string& fault) const;
-    // Notes that `fault` has healed, and that the service may yet exit of it. Only this process remembers that.
+    // Notes that `fault` has healed, and that the service may yet exit of it. Only this process remembers
+    // that.
     void note_late_exit_risk(const std::string& fault) const;
     // That fault, for a few seconds and until the agent next starts the service. Otherwise empty.
     std::string late_exit_cause() const;

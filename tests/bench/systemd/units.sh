@@ -57,7 +57,7 @@ TEXT
     printf '[Socket]\nListenStream=7000\n' >$units/activated.socket
     printf '[Service]\nExecStart=sleep infinity\n' >$units/activated.service
     systemctl daemon-reload
-    systemctl start etcd patroni restarting no-main activated.socket activated
+    systemctl start restarting no-main activated.socket activated
     cp units.xml /etc/failover/machine-failover.xml
     systemctl restart machine-failover
     eventually ask GET faults
@@ -78,17 +78,19 @@ a_supervised_unit_reports_its_true_time_down() {
     heal early '.evidence.in_force_ms | . != null and . < 10000'
 }
 
+# The limit is five starts.
 has_started_past_the_limit() {
-    (($(journalctl -q -u restarting --since "@$1" --grep '^Started' | wc -l) > 7))
+    systemctl show -P InvocationID restarting >>runs.txt
+    (($(sort -u runs.txt | grep -c .) > 6))
 }
 
 a_crash_loop_goes_on_past_the_start_limit() {
-    local service began
+    local service
     for service in restarting supervised; do
-        began=$(date +%s)
+        : >runs.txt
         fault "loop-$service" CrashLoop "$service"
-        eventually has_started_past_the_limit "$began"
-        heal "loop-$service" '.evidence.kills > 5'
+        eventually has_started_past_the_limit
+        heal "loop-$service" '.evidence.kills >= 5'
         eventually has_state restarting active
     done
 }
@@ -126,6 +128,7 @@ a_socket_that_systemd_holds_is_no_missed_server() {
 
 faults_on_patroni_hit_postgresql() {
     local pid type
+    systemctl start etcd patroni
     pid=$(postmaster)
     fault missed PauseProcess patroni-alone "(.proven | not) and (.evidence.reason | contains(\"$pid (postgres)\"))"
     heal missed
