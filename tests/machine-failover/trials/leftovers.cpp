@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <failover/host/supervisor.hpp>
 #include <failover/kill_trials/trials.hpp>
 #include <failover/testbed/ticker.hpp>
 
@@ -26,7 +27,8 @@ void search_service(const TestNode& node, Strings& found) {
         found.emplace_back("the service makes no progress");
         return;
     }
-    const pid_t pid = parse_number<pid_t>(tail_file(node.dir / "volume/db/tick.pid", 1)).value_or(0);
+    // The service's own pid file is stale if it last started during a disk fault.
+    const pid_t pid = read_supervisor_state(node.dir / "state/services/db.json").command.pid;
     for (const auto& [file, start] :
          {std::pair("status", "TracerPid"), std::pair("limits", "Max open files")}) {
         if (const std::string line = proc_line(pid, file, start); line != proc_line(getpid(), file, start)) {
