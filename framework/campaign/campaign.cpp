@@ -185,19 +185,15 @@ bool Campaign::await_next_round(HealthGate& health) {
 }
 
 void Campaign::check_after_last(const RoundResult& round, HealthGate& health) {
-    constexpr Duration watch_after_last_heal = 1s;
-    Duration rest = context_.settings.duration("task.period");
-    if (!context_.settings.flag("task.period.last")) {
-        Duration left{};
-        for (const FaultPeriod& fault : round.task.timeline.faults) {
-            left = std::max(left, watch_after_last_heal - since(*fault.ended));
-        }
-        rest = std::min(rest, left);
-    }
+    constexpr Duration watch_after_last_task = 1s;
+    const std::optional<Instant> recovered = round.task.timeline.recovered;
     // A failure to recover is in the task's own findings.
-    if (round.task.timeline.recovered) {
-        check_after(rest, health);
+    if (!recovered) {
+        return;
     }
+    const Duration period = context_.settings.duration("task.period");
+    const Duration watch_left = watch_after_last_task - since(*recovered);
+    check_after(context_.settings.flag("task.period.last") ? period : std::min(period, watch_left), health);
 }
 
 void Campaign::keep_watch(Instant began, const std::stop_token& done) {

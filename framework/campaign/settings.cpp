@@ -30,7 +30,7 @@ Declarations pace_keys() {
         {"task.period", SettingType::duration, "1s", "The time between one task's end and the next one."},
         {"task.period.last", SettingType::boolean, "false",
          "Whether the whole task.period passes before the health check after the last task. Otherwise that "
-         "check comes at most a second after the last heal."},
+         "check comes at most a second after that task converged."},
         {"action.weight.*", SettingType::number, "1",
          "Multiplies the weight of offers with this action type; 0 leaves the type out."},
         {"action.duration", SettingType::duration, "5s", "How long a fault lasts, unless it says otherwise."},
