@@ -4,6 +4,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <mutex>
 #include <thread>
 
 #include <failover/core/action.hpp>
