@@ -45,10 +45,10 @@ Records named_records(const Records& records, const Settings& settings) {
     }
     if (!settings.given("replay.from")) {
         // A task that is named runs alone. A failure is replayed with the lasting damage that came before it.
-        const auto cause = settings.given("replay.timestamp") ? std::nullopt : last->replay_from;
-        first = std::ranges::find(first, last, cause, [](const RecordedTask& record) {
-            return std::optional(record.task.timestamp);
-        });
+        const std::int64_t own = last->task.timestamp;
+        const std::int64_t start = settings.given("replay.timestamp") ? own : last->replay_from.value_or(own);
+        first = std::ranges::find(first, last, start,
+                                  [](const RecordedTask& record) { return record.task.timestamp; });
     }
     return {first, last + 1};
 }
