@@ -122,7 +122,8 @@ Proof LeasedFaults::heal_one(Lease& lease) const {
 
 Proof LeasedFaults::heal() {
     std::string unprepared;
-    if (type_.fault_class == FaultClass::down) {
+    // A crash loop starts the service again and again by itself, so a <rejoin> would meet a running server.
+    if (type_.fault_class == FaultClass::down && type_.name != "CrashLoop") {
         try {
             map_in_parallel(leases_, [this](const Lease& lease) {
                 if (lease.sent) {

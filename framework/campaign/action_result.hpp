@@ -29,6 +29,7 @@ struct TaskResult {
     std::vector<ActionResult> actions;
     Timeline timeline;
     std::vector<NodeDowntime> downtimes;
+    std::vector<Reach> dead;  // the services that were not running when the wait for recovery ended
 };
 
 // As in a `finished` record.

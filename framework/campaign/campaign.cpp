@@ -56,8 +56,8 @@ void Campaign::abort() {
     wind_up();
 }
 
-void Campaign::report(Finding finding) {
-    Json fields = damage_.explain(finding, latest_task_);
+void Campaign::report(Finding finding, const std::vector<Reach>& dead) {
+    Json fields = damage_.explain(finding, latest_task_, dead);
     fields.update(finding);
     context_.events.emit("finding", std::move(fields));
 }
@@ -66,6 +66,14 @@ void Campaign::check_plans() {
     planner_.emplace(context_, chosen_, role_names_);
     if (standing_) {
         context_.events.note(standing_->message);
+    }
+    const std::string title =
+        chosen_.validator->name.substr(0, chosen_.validator->name.rfind("DataValidator"));
+    const auto* const old_data = find_named(context_.registry.tools.all(), title + "ExternalDataValidator");
+    if (old_data != nullptr && context_.settings.given("external.tool") &&
+        !contains(chosen_.tools, old_data) && context_.settings.text("external.tool") != "NullExternalTool") {
+        context_.events.note(fmt::format(
+            "the data of earlier tasks is not checked, since external.tool lacks {}", old_data->name));
     }
 }
 
@@ -175,9 +183,15 @@ bool Campaign::check_after(Duration rest, HealthGate& health) {
                            : Finding{Verdict::fail,
                                      state.diverged ? "replica-diverged" : "never-recovered",
                                      "the cluster is unhealthy between tasks, and did not recover",
-                                     {{"lines", split(state.problem, '\n')}}});
+                                     {{"lines", split(state.problem, '\n')}}},
+               state.dead());
     }
-    return state.healthy();
+    const std::optional<Finding> exit = state.healthy() ? exits_.check() : std::nullopt;
+    if (exit) {
+        report(*exit);
+    }
+    return state.healthy() &&
+           (!exit || exit->verdict != Verdict::fail || context_.settings.text("on.failure") != "stop");
 }
 
 bool Campaign::await_next_round(HealthGate& health) {
@@ -255,6 +269,7 @@ void Campaign::run_rounds(const Stage& stage) {
             begin(*task, stage.journal);
             round = run_within_hours(stage, *task);
         }
+        exits_.task_ended(round.task);
         planner_->learn(round.judgement, round.task);
         if (round.set_aside) {
             --round_;

@@ -2,6 +2,7 @@
 // thread, apart from wind_up() and abort().
 #pragma once
 
+#include <failover/campaign/exit_watch.hpp>
 #include <failover/campaign/hours.hpp>
 #include <failover/campaign/planner.hpp>
 #include <failover/campaign/round.hpp>
@@ -38,7 +39,7 @@ private:
     RoundResult run_within_hours(Stage stage, const Task& task);
     void run_rounds(const Stage& stage);
     void keep_watch(Instant began, const std::stop_token& done);
-    void report(Finding finding);
+    void report(Finding finding, const std::vector<Reach>& dead = {});
 
     const Context& context_;
     ChosenComponents chosen_;
@@ -48,6 +49,7 @@ private:
     std::optional<Hours> hours_;
     std::optional<Planner> planner_;
     LastingDamage damage_;
+    ExitWatch exits_{context_};
     std::int64_t round_ = 0;
     std::atomic<std::int64_t> latest_task_ = 0;  // its timestamp
     std::stop_source wind_up_;

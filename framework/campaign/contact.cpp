@@ -7,8 +7,10 @@ namespace {
 
 // A fault that had the system to itself for this long should have met some work.
 constexpr Duration time_enough_for_contact = 1s;
-// How long a node is given to return to work, where no checker tells when it does.
-constexpr Duration assumed_time_to_return = 5s;
+// How long a service that was ended is given to return to work, where no checker tells when it does.
+constexpr Duration assumed_time_to_start = 3s;
+constexpr Duration observers_lag = 200ms;
+constexpr Duration time_until_work_arrives = 300ms;
 
 bool overlap(const Period& one, const Period& other) {
     return one.from <= other.to && other.from <= one.to;
@@ -58,11 +60,12 @@ private:
     std::vector<Period> times_hidden_by(const ActionResult& other) const {
         std::vector<Period> periods;
         if (other.footprint.may_end_service && other.footprint.touched.meets(idle_.footprint.touched)) {
-            periods.push_back(until_back_at_work(period_of(other), other.placement.nodes));
+            periods.push_back(until_back_at_work(period_of(other), other.placement.nodes, true));
         }
         for (const NodeDowntime& downtime : task_.downtimes) {
             if (downtime.action == other.plan.id && takes_work_away(other, downtime)) {
-                periods.push_back(until_back_at_work(downtime.period, downtime.reach.nodes));
+                periods.push_back(
+                    until_back_at_work(downtime.period, downtime.reach.nodes, other.footprint.kills));
             }
         }
         return periods;
@@ -98,11 +101,10 @@ private:
         });
     }
 
-    // The observer's view lags, and a node that answers again takes a moment more to get work.
-    Period until_back_at_work(const Period& period, const Strings& nodes) const {
-        const std::optional<Instant> serving = stage_.observer.serving_again(nodes, period.to + 1s);
-        return {period.from,
-                serving ? std::min(*serving, Clock::now()) + 1s : period.to + assumed_time_to_return};
+    Period until_back_at_work(const Period& period, const Strings& nodes, bool ended) const {
+        const Instant serving = stage_.observer.serving_again(nodes, period.to + observers_lag)
+                                    .value_or(period.to + (ended ? assumed_time_to_start : 0ms));
+        return {period.from, std::min(serving, Clock::now()) + time_until_work_arrives};
     }
 
     const Stage& stage_;

@@ -16,13 +16,19 @@ bool collide(const Footprint& newcomer, const Footprint& other, bool other_is_st
 
 }  // namespace
 
-std::string FaultsInForce::objection(const std::string& id, std::vector<Reach> together,
+std::string FaultsInForce::objection(const std::string& id, const Footprint& newcomer,
+                                     std::vector<Reach> together,
                                      const std::function<bool(const Entry&)>& counts) const {
     for (const auto& [other, entry] : entries_) {
         if (other != id && counts(entry)) {
             together.push_back(entry.footprint.touched);
+            together.push_back({"", entry.footprint.weakened});
         }
     }
+    if (!together.empty()) {
+        together.push_back({"", newcomer.weakened});
+    }
+    together.push_back(newcomer.touched);
     return limit_.objection(together);
 }
 
@@ -35,19 +41,17 @@ Hindrance FaultsInForce::hindrance_to(const std::string& id, const Footprint& fo
             return {timed_fault, "another action holds the service down there"};
         }
     }
-    std::vector<Reach> with_stopped = stopped;
-    with_stopped.push_back(footprint.touched);
-    const std::string reason = objection(id, with_stopped, [](const Entry&) { return true; });
+    const std::string reason = objection(id, footprint, stopped, [](const Entry&) { return true; });
     if (reason.empty()) {
         return {};
     }
     const auto stays = [](const Entry& entry) {
         return entry.state == State::unhealed || (entry.active() && !entry.footprint.timed);
     };
-    if (!objection(id, {footprint.touched}, stays).empty()) {
+    if (!objection(id, footprint, {}, stays).empty()) {
         return {other, reason};
     }
-    if (!objection(id, {footprint.touched}, [&](const Entry& entry) {
+    if (!objection(id, footprint, {}, [&](const Entry& entry) {
              return entry.state != State::recovering;
          }).empty()) {
         return {timed_fault, reason};

@@ -15,6 +15,7 @@ struct Footprint {
     Reach out_of_action;  // those that cannot serve
     bool kills = false;   // the processes that are out of action are gone, and not merely halted or cut off
     bool may_end_service = false;
+    Strings weakened;  // nodes that it leaves serving, but which count against the limit beside other faults
     bool timed = false;  // it ends by itself, and not when another action does
 };
 
@@ -72,7 +73,7 @@ private:
         bool active() const { return state == State::striking || state == State::in_force; }
     };
 
-    std::string objection(const std::string& id, std::vector<Reach> together,
+    std::string objection(const std::string& id, const Footprint& newcomer, std::vector<Reach> together,
                           const std::function<bool(const Entry&)>& counts) const;
     void record_downtimes(const std::string& id, const std::map<std::string, Instant>& back);
 

@@ -3,6 +3,16 @@
 
 namespace failover {
 
+std::vector<Reach> Checkup::dead() const {
+    std::vector<Reach> reaches;
+    for (const UnreadyService& service : services) {
+        if (service.stopped) {
+            reaches.push_back({service.service, {service.node}});
+        }
+    }
+    return reaches;
+}
+
 Finding Checkup::blindness() const {
     Strings lines = split(problem, '\n');
     const std::string message = "cannot tell whether the cluster is healthy: " + lines.at(0);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include <failover/campaign/restarter.hpp>
+#include <failover/campaign/safety.hpp>
 #include <failover/core/cluster.hpp>
 #include <failover/core/cluster_checker.hpp>
 #include <failover/core/events.hpp>
@@ -16,6 +17,8 @@ struct Checkup : Health {
     bool blind = false;  // the problem is that the harness could not look, so the cluster is not to blame
     UnreadyServices services;  // those behind the problem, if it is theirs
 
+    // The services among those that have no process.
+    std::vector<Reach> dead() const;
     // For a checkup that is blind.
     Finding blindness() const;
 };

@@ -19,11 +19,12 @@ void LastingDamage::add(const TaskResult& task, bool failed) {
     for (const ActionResult& action : task.actions) {
         // A write that failed half-way may have torn a file.
         const bool may_tear = action.footprint.may_end_service && !action.footprint.processes.nodes.empty();
-        if (!action.struck() || (!action.leaves_damage && !may_tear)) {
+        if (!action.struck() || (!action.leaves_damage && !may_tear && !action.footprint.kills)) {
             continue;
         }
-        const Suspect latest{task.timeline.task, action.plan, action.footprint.touched,
-                             action.period->description, !action.leaves_damage};
+        const Suspect latest{task.timeline.task,       action.plan,
+                             action.footprint.touched, action.period->description,
+                             !action.leaves_damage,    !action.leaves_damage && !may_tear};
         // A replay repeats the same damage to the same nodes, so it need not go back to the first time.
         std::erase_if(suspects_, [&](const Suspect& suspect) {
             return suspect.plan.type == latest.plan.type && suspect.plan.params == latest.plan.params &&
@@ -33,12 +34,15 @@ void LastingDamage::add(const TaskResult& task, bool failed) {
     }
 }
 
-Json LastingDamage::explain(Finding& failure, std::int64_t failed) const {
+Json LastingDamage::explain(Finding& failure, std::int64_t failed, const std::vector<Reach>& dead) const {
     constexpr std::size_t most_named = 3;
     const std::scoped_lock lock(mutex_);
     Strings named;
+    std::int64_t first = failed;
     for (const Suspect& suspect : suspects_) {
-        if (suspect.task < failed) {
+        const auto is_its_service = [&](const Reach& service) { return suspect.reach.meets(service); };
+        if (suspect.task < failed && (!suspect.if_dead || std::ranges::any_of(dead, is_its_service))) {
+            first = std::min(first, suspect.task);
             named.push_back(fmt::format("{} in task {}", suspect.description, suspect.task));
         }
     }
@@ -55,7 +59,7 @@ Json LastingDamage::explain(Finding& failure, std::int64_t failed) const {
         named.resize(most_named - 1);
         named.push_back(fmt::format("{} more", count - named.size()));
     }
-    return {{"replay_from", suspects_.front().task}, {"earlier_damage", join(named, " or ")}};
+    return {{"replay_from", first}, {"earlier_damage", join(named, " or ")}};
 }
 
 }  // namespace failover

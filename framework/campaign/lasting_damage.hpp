@@ -15,7 +15,8 @@ public:
 
     // For a failure in or after the task `failed`: names the earlier faults in the finding's witness. Returns
     // the fields `replay_from` and `earlier_damage` for its record; none if no earlier fault is suspect.
-    Json explain(Finding& failure, std::int64_t failed) const;
+    // For a service that is `dead`, the fault that last restarted it is suspect too.
+    Json explain(Finding& failure, std::int64_t failed, const std::vector<Reach>& dead) const;
 
 private:
     struct Suspect {
@@ -24,6 +25,7 @@ private:
         Reach reach;
         std::string description;
         bool until_restart = false;  // a service that starts and converges shows that its files are whole
+        bool if_dead = false;        // it only began the service's present process
     };
 
     mutable std::mutex mutex_;

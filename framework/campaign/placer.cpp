@@ -100,6 +100,12 @@ Footprint Placer::footprint_on(const Strings& nodes, const Strings& out_of_actio
                         .kills = kills,
                         .may_end_service = type_.may_end_service,
                         .timed = plan_.until.empty()};
+    // These shapes of Partition cut links between nodes that are not their targets, and the quorum that is
+    // left depends on every node.
+    const auto shape = plan_.params.find("shape");
+    if (shape != plan_.params.end() && (shape->second == "bridge" || shape->second == "ring")) {
+        footprint.weakened = Pool::of(stage_.context.topology, plan_.service).all;
+    }
     footprint.touched.nodes.insert(footprint.touched.nodes.end(), out_of_action.begin(), out_of_action.end());
     return footprint;
 }

@@ -67,6 +67,7 @@ Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResul
                      : stage.health.await_recovery(timeout, settings.duration("recovery.uptime"), stop);
     }
     stage.restarter.converged();
+    result.dead = health.dead();
     if (stop.stop_requested() || (!all_healed && !health.healthy())) {
         return {};
     }

@@ -93,7 +93,7 @@ void record_round(const Stage& stage, const Task& task, RoundResult& round) {
     Json outcome = Json::object();
     const auto failure = std::ranges::find(judgement.findings, Verdict::fail, &Finding::verdict);
     if (failure != judgement.findings.end()) {
-        outcome = stage.damage.explain(*failure, task.timestamp);
+        outcome = stage.damage.explain(*failure, task.timestamp, round.task.dead);
     }
     stage.damage.add(round.task, judgement.verdict() >= Verdict::fail);
     outcome.update({{"name", task.name},

@@ -30,6 +30,7 @@ struct UnreadyService {
     std::string description;  // a sentence, perhaps followed by the end of the service's log
     bool stopped = false;     // it has no process
     bool stays_down = false;  // it is stopped, and surely no supervisor will start it
+    bool too_young = false;   // it runs, but has not been up for long enough
 };
 
 using UnreadyServices = std::vector<UnreadyService>;

@@ -147,7 +147,8 @@ UnreadyServices AgentCluster::examine(const std::string& node, Duration least_up
         } else if (service.uptime.value_or(least_uptime) < least_uptime) {
             unready.push_back({service.name, node,
                                fmt::format("{} on {} has not stayed up for {}", service.name, node,
-                                           format_duration(least_uptime))});
+                                           format_duration(least_uptime)),
+                               false, false, true});
         } else if (const std::string cause = why_unready(node, service); !cause.empty()) {
             unready.push_back(
                 {service.name, node, fmt::format("{} on {} is not ready: {}", service.name, node, cause)});

@@ -80,7 +80,13 @@ ProcessSighting ExternalRunner::find() const {
 pid_t ExternalRunner::start(const Environment& /*environment*/, Duration timeout) const {
     // A server that is exiting deletes its pid file before it lets go of its port and its locks.
     await_exit({last_seen()}, std::min<Duration>(timeout, 5s));
-    start_supervisor(scripts_.start);
+    // A start that an agent or a helper left unfinished goes on. A second would overwrite its pid file.
+    const fs::path starting_marker = fs::path(scripts_.start.state_file).replace_extension("starting");
+    const ProcessId earlier = read_supervisor_state(scripts_.start.state_file).command;
+    if (!fs::exists(starting_marker) || !is_alive(earlier) || process_age(earlier) > timeout) {
+        write_file(starting_marker, "");
+        start_supervisor(scripts_.start);
+    }
     ProcessSighting sighting;
     int status = 0;
     const auto settled = [&] {
@@ -88,7 +94,9 @@ pid_t ExternalRunner::start(const Environment& /*environment*/, Duration timeout
         sighting = find();
         return sighting.is_running() || status != 0;
     };
-    wait_for(settled, timeout);
+    if (wait_for(settled, timeout)) {
+        fs::remove(starting_marker);
+    }
     if (sighting.is_running()) {
         fs::remove(stopped_marker());
         return sighting.processes.front().pid;

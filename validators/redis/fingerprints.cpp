@@ -57,6 +57,11 @@ Fingerprints redis_fingerprints(RedisConnection& server, Instant deadline) {
     if (keys > most_keys_digested || bytes > most_bytes_digested) {
         return result;
     }
+    // PFCOUNT caches its result in the value, on whichever server is asked, so healthy copies then differ.
+    const RedisAnswer used = server.call({{"INFO", "commandstats"}}, deadline);
+    if (used.outcome == Outcome::ok && used.replies[0].dump().find("cmdstat_pfcount") != std::string::npos) {
+        return result;
+    }
     const std::vector<std::pair<std::string, Strings>> digests{
         {"digest", {"DEBUG", "DIGEST"}}, {"digest of strings", {"EVAL", digest_script, "0"}}};
     for (const auto& [kind, command] : digests) {

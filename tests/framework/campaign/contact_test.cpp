@@ -35,7 +35,7 @@ TEST(Contact, AFaultOnANodeThatAnotherHoldsDownMayMeetNothing) {
     };
     EXPECT_EQ(verdict("n1", "50ms"), "pass");
     EXPECT_EQ(verdict("n3", "50ms"), "inconclusive") << "n3 was at work";
-    EXPECT_EQ(verdict("n1", "4s"), "inconclusive") << "n1 was long back";
+    EXPECT_EQ(verdict("n1", "2s"), "inconclusive") << "n1 was long back";
 }
 
 TEST(Contact, TwoIdleFaultsDoNotExcuseEachOther) {

@@ -55,6 +55,17 @@ TEST_F(ExternalService, ByPidFile) {
     }
 }
 
+TEST_F(ExternalService, AHealWaitsForASlowStartThatACrashLoopBegan) {
+    node.start_agent(R"(<service name="db" pidfile="db.pid">
+        <start>echo start >> starts; sleep 3; setsid -f sh db.sh</start></service>)");
+    ASSERT_TRUE(node.apply("loop", "CrashLoop", {{"service", "db"}, {"up", "1m"}}).proven);
+    ASSERT_TRUE(wait_for([&] { return fs::exists(node.dir / "starts"); }, 20s));
+    const Proof healed = node.agent().heal("loop");
+    EXPECT_TRUE(healed.proven) << healed;
+    EXPECT_TRUE(ticks(node, "db"));
+    EXPECT_EQ(read_file(node.dir / "starts"), "start\n");
+}
+
 TEST_F(ExternalService, ByPidCommandWithAStartCommandThatStaysInTheForeground) {
     node.start_agent(R"(<service name="db" pid.command="cat db.pid"><start>sh db.sh</start></service>)");
     inject_and_heal("KillProcess");

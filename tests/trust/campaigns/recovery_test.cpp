@@ -24,6 +24,47 @@ TEST(Recovery, AServiceThatItsSupervisorKeepsRestartingHasNotRecovered) {
     EXPECT_EQ(run.result()["kind"], "never-recovered") << run;
 }
 
+TEST(Recovery, ASupervisorDoesNotHideAServiceThatKeepsDyingAfterItsRestart) {
+    Workspace workspace;
+    const FinishedRun run =
+        workspace.run_config(lab_of(R"(<service name="app" nodes="n1" supervised="true">
+        <start>if [ -e lock ]; then sleep 3; exit 1; fi; touch lock; exec sleep 9999</start></service>)") +
+                             set_key("task.period", "3500ms") + set_key("task.period.last", "true") +
+                             "<action type='RestartProcess'/>");
+    EXPECT_EQ(run.status, 1) << run;
+    EXPECT_THAT(run.out, HasSubstr("app on n1 exited with no fault in force"));
+}
+
+TEST(LastingDamage, AServiceThatDiesNamesTheFaultThatRestartedIt) {
+    Workspace workspace;
+    const FinishedRun run = workspace.run_config(lab_of(R"(<service name="app" nodes="n1,n2">
+        <start>[ ! -e ran ] || { until [ -e /dev/shm/go ]; do sleep 0.05; done; exit 1; }; touch ran; exec sleep 9999</start>
+        </service>)") + set_key("rounds", "2") + set_key("task.period", "0") +
+                                                 R"(
+        <action type="RestartProcess" target="n1"/>
+        <action type="Script" target="n2" inject="touch /dev/shm/go" heal="true" duration="1s"/>)");
+    ASSERT_EQ(run.status, 1) << run;
+    EXPECT_EQ(run.result()["replay_from"], run.journal("planned").at(0)["timestamp"]);
+}
+
+TEST(Recovery, ACrashLoopRunsNoRejoinOnItsRunningService) {
+    Workspace workspace;
+    const FinishedRun run = workspace.run_config(lab_of(R"(<service name="app" nodes="n1">
+        <start>exec sleep 9999</start><rejoin>false</rejoin></service>)") +
+                                                 "<action type='CrashLoop' duration='500ms'/>");
+    EXPECT_EQ(run.status, 0) << run;
+}
+
+TEST(SafetyLimit, AKillWaitsForABridgeThatDependsOnItsNode) {
+    Workspace workspace;
+    const FinishedRun run = workspace.run_config(etcd_lab() + set_key("safety.max.nodes", "1") + R"(<task>
+        <action id="a" type="Partition" shape="bridge" target="n1" duration="1s"/>
+        <action type="KillProcess" target="n1" after="a" duration="100ms"/></task>)");
+    ASSERT_EQ(run.status, 0) << run;
+    const Json actions = run.journal("finished").at(0)["actions"];
+    EXPECT_GE(actions[1]["began"], actions[0]["ended"]);
+}
+
 TEST(Recovery, WaitsForReady) {
     Workspace workspace;
     const FinishedRun run = workspace.run_config(lab_of(R"(<service name="app" nodes="n1">
