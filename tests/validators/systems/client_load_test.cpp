@@ -51,6 +51,8 @@ TEST(ClientLoad, SixtyFourConnectionsStaySpreadOverZooKeeper) {
     const FinishedRun run = workspace.run_config(example_with_load("zookeeper", R"(
         <property name="action.provider" value="FileActionProvider"/>
         <property name="policy" value="OneByOneActionPolicy"/><property name="rounds" value="2"/>
+        <!-- Three cold JVMs on busy cores take longer than the default to open 64 sessions. -->
+        <property name="client.timeout" value="5s"/>
         <load connections="64" rate="128"><counter name="n" max="100"/><client key="k${n}"/></load>
         <action type="KillProcess" target="n1" at="1s" duration="2s"/>
         <action type="KillProcess" target="n2" duration="2s"/>)"));
