@@ -5,6 +5,7 @@
 
 #include <failover/base/censor.hpp>
 #include <failover/base/error.hpp>
+#include <failover/base/log.hpp>
 #include <failover/base/parallel.hpp>
 #include <failover/base/pinned_inputs.hpp>
 #include <failover/base/privileges.hpp>
@@ -268,6 +269,7 @@ void Lab::start(const std::stop_token& stop) {
 
 // What was written while the cluster was set up must survive a PowerLoss, as it would on a real host.
 void Lab::settle() {
+    settled_ = true;
     for (const Node& node : topology().nodes) {
         check_errno(syncfs(open_file(volume_of(node.name), O_RDONLY).get()), "syncfs");
     }
@@ -281,14 +283,30 @@ bool Lab::is_unsupervised(const std::string& service) const {
     return !find_named(blueprint_.services, service)->supervised;
 }
 
+// A <ready> may set something up, such as a user, and so succeed only once. It shows that by failing when it
+// is asked again before the first fault, and the port then decides in its place.
 std::string Lab::why_unready(const std::string& node, const ServiceStatus& service) {
     const Instance& instance = instance_of(service.name, node);
+    bool asked = false;
     for (const std::string& script : instance.ready) {
-        if (const CommandResult result = run_in(instance, script, {}); !result.ok()) {
+        std::unique_lock lock(ready_mutex_);
+        if (one_time_ready_.contains(&script)) {
+            continue;
+        }
+        lock.unlock();
+        const CommandResult result = run_in(instance, script, {});
+        if (result.ok()) {
+            asked = true;
+        } else if (settled_) {
             return "<ready> " + result.describe();
+        } else {
+            log::warning("a <ready> of {} on {} succeeded only once, so health checks do not use it",
+                         service.name, node);
+            lock.lock();
+            one_time_ready_.insert(&script);
         }
     }
-    return instance.ready.empty() ? AgentCluster::why_unready(node, service) : "";
+    return asked ? "" : AgentCluster::why_unready(node, service);
 }
 
 void Lab::prepare_restart(const std::string& service, const std::string& node,

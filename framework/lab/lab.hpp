@@ -2,6 +2,7 @@
 // checked anywhere, and connected only inside enter_sandbox(). See Cluster for threading.
 #pragma once
 
+#include <atomic>
 #include <span>
 
 #include <failover/hosts/agent_cluster.hpp>
@@ -47,6 +48,10 @@ private:
     fs::path run_dir_;
     std::optional<LabNetwork> network_;
     std::map<std::string, Subprocess> agent_processes_;
+    std::atomic<bool> settled_ = false;
+    std::mutex ready_mutex_;
+    std::set<const std::string*>
+        one_time_ready_;  // <ready> commands in the blueprint; guarded by ready_mutex_
 };
 
 }  // namespace failover

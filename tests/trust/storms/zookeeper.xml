@@ -4,4 +4,6 @@
   <include file="storm.xml"/>
 
   <property name="var.provider" value="ZooKeeperActionProvider"/>
+  <!-- A server that outlives a failed write can diverge for good; see docs/false-alarms.md. -->
+  <property name="action.weight.DiskError" value="0"/>
 </configuration>
