@@ -152,8 +152,8 @@ void Placer::release_recovered_nodes() {
                 std::ranges::all_of(reach.nodes, is_ready)) {
                 board_.has_recovered(id);
             }
-        } catch (
-            const Unobservable&) {  // NOLINT(bugprone-empty-catch): a node that cannot be seen is not back
+        } catch (const Unobservable&) {
+            continue;  // A node that cannot be seen is not back.
         }
     }
 }

@@ -5,7 +5,7 @@
 #include <failover/base/json.hpp>
 #include <failover/transport/stream.hpp>
 
-struct redisReader;
+struct redisReader;  // NOLINT(readability-identifier-naming): hiredis names it
 
 namespace failover {
 

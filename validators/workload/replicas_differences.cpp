@@ -36,11 +36,12 @@ std::string excerpt_of(const std::optional<std::string>& value, std::size_t diff
 std::string describe_sides(const std::vector<Side>& sides) {
     const std::size_t differs_at = first_difference(sides);
     Strings parts;
-    for (auto side = sides.rbegin(); side != sides.rend(); ++side) {
-        parts.push_back(fmt::format("{} {} {}", join(side->nodes, " and "),
-                                    side->nodes.size() == 1 ? "has" : "have",
-                                    excerpt_of(side->value, differs_at)));
+    for (const Side& side : sides) {
+        parts.push_back(fmt::format("{} {} {}", join(side.nodes, " and "),
+                                    side.nodes.size() == 1 ? "has" : "have",
+                                    excerpt_of(side.value, differs_at)));
     }
+    std::ranges::reverse(parts);
     return join(parts, "; ");
 }
 
