@@ -45,7 +45,7 @@ Declarations pace_keys() {
         deadline("action.timeout", "30s",
                  "The deadline for finding a target, for injecting and for healing."),
         deadline("recovery.timeout", "2m", "How long the cluster may take to converge after healing."),
-        {"recovery.uptime", SettingType::duration, "1s",
+        {"recovery.uptime", SettingType::duration, "750ms",
          "How long each service must have stayed up before the cluster counts as recovered."},
         deadline("start.timeout", "1m",
                  "How long a lab's service, and then the cluster, may take to come up."),

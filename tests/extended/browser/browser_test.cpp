@@ -14,7 +14,8 @@ std::string report_url(const fs::path& run_dir) {
 void expect_lost_write(const std::string& page) {
     EXPECT_THAT(page, HasSubstr("✕ fail"));
     EXPECT_THAT(page, HasSubstr("acknowledged writes lost after killing redis on n1"));
-    EXPECT_THAT(page, testing::ContainsRegex("class=\"operation ok change\"[^>]*>write \"v[0-9]+\" → ok<"));
+    EXPECT_THAT(
+        page, testing::ContainsRegex("class=\"operation ok change\"[^>]*>write \"v[0-9]+(~[0-9]+)?\" → ok<"));
     EXPECT_THAT(page, testing::ContainsRegex("class=\"operation ok read\"[^>]*>read → nothing<"));
     EXPECT_THAT(page, HasSubstr("class=\"bar fault\""));
     EXPECT_THAT(page, HasSubstr("class=\"bar leader\""));
