@@ -1,1 +1,1 @@
-failover_library(actions USES failover_core failover_agent_client)
+failover_library(actions USES failover_agent_client failover_script)

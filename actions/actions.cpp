@@ -14,8 +14,6 @@ void register_actions(Registry& registry) {
     registry.providers.add(file_action_provider());
     registry.providers.add(environment_action_provider());
     registry.providers.add(script_action_provider());
-    registry.providers.add(etcd_action_provider());
-    registry.providers.add(redis_action_provider());
 }
 
 }  // namespace failover

@@ -14,7 +14,5 @@ ActionType script_action(std::string name);
 Component<ActionProvider> script_action_provider();
 Component<ActionProvider> file_action_provider();
 Component<ActionProvider> environment_action_provider();
-Component<ActionProvider> etcd_action_provider();
-Component<ActionProvider> redis_action_provider();
 
 }  // namespace failover

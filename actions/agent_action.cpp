@@ -14,33 +14,38 @@ namespace {
 class PlainAgentAction final : public AgentAction {
 public:
     PlainAgentAction(const ActionCall& call, const FaultType& fault)
-        : AgentAction(call, fault.name, requests_for(call, fault)), fault_(fault) {}
+        : AgentAction(call, fault.name), fault_(fault) {}
 
     std::string doing(const std::string& whom) const override {
-        static const std::map<std::string, std::string> verbs{{"KillProcess", "killing"},
-                                                              {"StopProcess", "stopping"},
-                                                              {"RestartProcess", "restarting"},
-                                                              {"PauseProcess", "pausing"}};
-        return verbs.contains(fault_.name)
-                   ? fmt::format("{} {} on {}", verbs.at(fault_.name), call().service, whom)
-                   : fmt::format("{} on {}", fault_.name, whom);
+        return fault_.verb.empty() ? fmt::format("{} on {}", fault_.name, whom)
+                                   : fmt::format("{} {} on {}", fault_.verb, call().service, whom);
     }
 
     Strings out_of_action() const override {
         return nodes_disabled_by(fault_, call(), parameters_for(fault_, call()));
     }
 
+    std::optional<Strings> peers() const override {
+        if (!call().params.given("peers") || call().params.text("peers") == "all") {
+            return std::nullopt;
+        }
+        Strings nodes = names_of(call().context.topology.nodes);
+        std::erase_if(
+            nodes, [this](const std::string& node) { return !contains(call().params.list("peers"), node); });
+        return nodes;
+    }
+
 private:
-    static LeasedFaults::Requests requests_for(const ActionCall& call, const FaultType& fault) {
-        const FaultParameters parameters = parameters_for(fault, call);
+    LeasedFaults::Requests requests() const override {
+        const FaultParameters parameters = parameters_for(fault_, call());
         LeasedFaults::Requests requests;
-        for (const std::string& node : call.nodes) {
+        for (const std::string& node : call().nodes) {
             requests[node] = parameters;
         }
         const Strings peers = parameters.contains("peers") ? split(parameters.at("peers")) : Strings();
-        const Strings nodes = names_of(call.context.topology.nodes);
+        const Strings nodes = names_of(call().context.topology.nodes);
         if (std::ranges::find_first_of(peers, nodes) != peers.end()) {
-            const PeerAddresses addresses(call.context);
+            const PeerAddresses addresses(call().context);
             for (auto& [node, request] : requests) {
                 request["peers"] = addresses.for_node(node, peers);
             }
@@ -50,11 +55,6 @@ private:
 
     const FaultType& fault_;
 };
-
-// Whether the fault acts on one port, which is by default its service's.
-bool takes_port(const FaultType& fault) {
-    return find_setting(fault.parameters, "port") != nullptr;
-}
 
 FaultParameters request_parameters(const FaultType& fault, const std::string& service,
                                    const Settings& params) {
@@ -84,9 +84,9 @@ std::string agent_obstacle(const FaultType& fault, const Context& context, const
         contains(split(action.target), node)) {
         return fmt::format("peers names only {}, which is the target itself", node);
     }
-    // A lab's agents know no more about a service than the campaign does.
-    if (takes_port(fault) && !params.given("port") && context.topology.lab && !action.service.empty() &&
-        context.topology.service(action.service).port == 0) {
+    // An agent with a file of its own may know a port that the campaign does not.
+    if (takes_port(fault) && !params.given("port") && context.topology.traits.starts_services &&
+        !action.service.empty() && context.topology.service(action.service).port == 0) {
         return fmt::format("it needs `port`, since service {} declares none", action.service);
     }
     if (context.cluster == nullptr) {
@@ -103,6 +103,34 @@ ActionClass action_class(FaultClass fault_class) {
 }
 
 }  // namespace
+
+bool takes_port(const FaultType& fault) {
+    return find_setting(fault.parameters, "port") != nullptr;
+}
+
+Strings AgentAction::node_addresses() const {
+    const Topology& topology = call_.context.topology;
+    Strings addresses;
+    for (const Node& node : topology.nodes) {
+        addresses.push_back(topology.address_of(node.name));
+    }
+    return addresses;
+}
+
+Proof AgentAction::inject(const std::stop_token& stop) {
+    addresses_ = node_addresses();
+    return faults_.apply(requests(), stop);
+}
+
+// A cut names addresses, so a peer that has moved would otherwise get round it.
+void AgentAction::hold() {
+    faults_.renew();
+    if (const Strings now = node_addresses(); std::exchange(addresses_, now) != now) {
+        if (const Proof extended = faults_.apply(requests(), {}); !extended.proven) {
+            throw std::runtime_error("it could not follow a node to its new address: " + extended.reason());
+        }
+    }
+}
 
 FaultParameters parameters_for(const FaultType& fault, const ActionCall& call) {
     return request_parameters(fault, call.service, call.params);

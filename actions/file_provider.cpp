@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <failover/actions/actions.hpp>
-#include <failover/base/action_file.hpp>
-#include <failover/core/script.hpp>
-#include <failover/core/script_files.hpp>
+#include <failover/config/action_file.hpp>
+#include <failover/script/script.hpp>
+#include <failover/script/script_files.hpp>
 
 namespace failover {
 namespace {
@@ -125,11 +125,21 @@ private:
 }  // namespace
 
 Component<ActionProvider> file_action_provider() {
-    return {"FileActionProvider",
-            "Offers the <action> and <task> elements of a file.",
-            {{"action.file.name", SettingType::path, "",
-              "The file with <action> and <task> elements; by default this one."}},
-            [](const Context& context) { return std::make_unique<FileActionProvider>(context); }};
+    return {.name = "FileActionProvider",
+            .help = "Offers the <action> and <task> elements of a file.",
+            .settings = {{"action.file.name", SettingType::path, "",
+                          "The file with <action> and <task> elements; by default this one."}},
+            .make = [](const Context& context) { return std::make_unique<FileActionProvider>(context); },
+            .if_unused =
+                [](const Context& context) {
+                    const std::vector<Element>& elements = context.config.elements();
+                    const bool written = context.settings.given("action.file.name") ||
+                                         find_named(elements, "task") != nullptr ||
+                                         find_named(elements, "action") != nullptr;
+                    return written ? "your <task> and <action> elements are not used, since action.provider "
+                                     "does not name FileActionProvider"
+                                   : "";
+                }};
 }
 
 }  // namespace failover

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <failover/actions/lease_keeper.hpp>
-#include <failover/agent_client/nonsense.hpp>
 #include <failover/core/cluster.hpp>
+#include <machine-failover/client/garbled_answer.hpp>
 
 namespace failover {
 namespace {
@@ -13,8 +13,9 @@ constexpr Duration longest_time_between_renewals = 1100ms;
 
 }  // namespace
 
-LeaseKeeper::LeaseKeeper(const ActionCall& call, std::string type, std::string node)
+LeaseKeeper::LeaseKeeper(const ActionCall& call, std::string id, std::string type, std::string node)
     : call_(call),
+      id_(std::move(id)),
       type_(std::move(type)),
       node_(std::move(node)),
       term_(call.context.settings.duration("action.lease")),
@@ -35,7 +36,7 @@ std::string LeaseKeeper::lapse() const {
 
 std::string LeaseKeeper::stop() {
     thread_ = {};
-    return latest_.nonsense;
+    return latest_.garbled;
 }
 
 void LeaseKeeper::keep(const std::stop_token& done) {
@@ -50,7 +51,7 @@ void LeaseKeeper::keep(const std::stop_token& done) {
         lock.unlock();
         const Renewal renewal = renew(done);
         lock.lock();
-        latest_ = {renewal.lapse, renewal.nonsense.empty() ? latest_.nonsense : renewal.nonsense};
+        latest_ = {renewal.lapse, renewal.garbled.empty() ? latest_.garbled : renewal.garbled};
         ++renewals_done_;
         changed_.notify_all();
     }
@@ -59,21 +60,20 @@ void LeaseKeeper::keep(const std::stop_token& done) {
 LeaseKeeper::Renewal LeaseKeeper::renew(const std::stop_token& done) {
     const Instant asked = Clock::now();
     try {
-        call_.context.cluster->agent(node_)->renew(call_.id, term_, {term_ / 2, done});
+        call_.context.cluster->agent(node_)->renew(id_, term_, {term_ / 2, done});
         expires_ = asked + term_;
         return {};
     } catch (const AgentUnreachable& error) {
-        const std::string nonsense =
-            dynamic_cast<const AgentNonsense*>(&error) != nullptr ? error.what() : "";
+        const std::string garbled = dynamic_cast<const GarbledAnswer*>(&error) != nullptr ? error.what() : "";
         // The fault stays while its lease does, and the agent may be back by the next renewal.
         if (Clock::now() >= expires_) {
-            return {error.what(), nonsense};
+            return {error.what(), garbled};
         }
         if (!done.stop_requested()) {
             call_.context.events.note(
                 fmt::format("{} on {} was not renewed: {}", type_, node_, error.what()));
         }
-        return {.nonsense = nonsense};
+        return {.garbled = garbled};
     } catch (const std::exception& error) {
         return {.lapse = error.what()};
     }

@@ -14,7 +14,7 @@ namespace failover {
 class LeaseKeeper {
 public:
     // The agent has just granted the lease. `call` must outlive this object.
-    LeaseKeeper(const ActionCall& call, std::string type, std::string node);
+    LeaseKeeper(const ActionCall& call, std::string id, std::string type, std::string node);
 
     // Has the lease renewed now, and waits for the answer.
     void renew_now();
@@ -26,13 +26,14 @@ public:
 private:
     struct Renewal {
         std::string lapse;
-        std::string nonsense;
+        std::string garbled;
     };
 
     void keep(const std::stop_token& done);
     Renewal renew(const std::stop_token& done);
 
     const ActionCall& call_;
+    std::string id_;
     std::string type_;
     std::string node_;
     Duration term_;

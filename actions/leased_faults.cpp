@@ -1,21 +1,17 @@
 #include <fmt/core.h>
 
 #include <failover/actions/leased_faults.hpp>
-#include <failover/agent_client/nonsense.hpp>
 #include <failover/base/parallel.hpp>
 #include <failover/core/cluster.hpp>
+#include <machine-failover/client/garbled_answer.hpp>
 
 namespace failover {
 
-LeasedFaults::LeasedFaults(const ActionCall& call, std::string_view type, const Requests& requests)
-    : call_(call), type_(fault_type(type)), term_(call.context.settings.duration("action.lease")) {
-    for (const auto& [node, parameters] : requests) {
-        leases_.push_back({node, parameters});
-    }
-}
+LeasedFaults::LeasedFaults(const ActionCall& call, std::string_view type)
+    : call_(call), type_(fault_type(type)), term_(call.context.settings.duration("action.lease")) {}
 
-Proof LeasedFaults::on_each(const std::function<Proof(Lease&)>& step) {
-    const std::vector<Proof> proofs = map_in_parallel(leases_, [&](Lease& lease) {
+Proof LeasedFaults::on_each(std::span<Lease> leases, const std::function<Proof(Lease&)>& step) {
+    const std::vector<Proof> proofs = map_in_parallel(leases, [&](Lease& lease) {
         try {
             return step(lease);
         } catch (const AgentError& error) {
@@ -24,7 +20,7 @@ Proof LeasedFaults::on_each(const std::function<Proof(Lease&)>& step) {
     });
     Proof all{.proven = true};
     for (std::size_t index = 0; index < proofs.size(); ++index) {
-        const std::string& node = leases_[index].node;
+        const std::string& node = leases[index].node;
         all.evidence["nodes"][node] = proofs[index].evidence;
         if (proofs[index].evidence.contains("lapsed")) {
             all.evidence["lapsed"] = fmt::format("{}: {}", node, proofs[index].evidence.value("lapsed", ""));
@@ -49,9 +45,9 @@ Proof LeasedFaults::apply_one(Lease& lease, const std::stop_token& stop) const {
     lease.sent = true;
     try {
         Proof proof = call_.context.cluster->agent(lease.node)
-                          ->apply({call_.id, type_.name, term_, lease.parameters}, {call_.timeout, stop});
+                          ->apply({lease.id, type_.name, term_, lease.parameters}, {call_.timeout, stop});
         if (type_.fault_class != FaultClass::one_shot) {
-            lease.keeper = std::make_unique<LeaseKeeper>(call_, type_.name, lease.node);
+            lease.keeper = std::make_unique<LeaseKeeper>(call_, lease.id, type_.name, lease.node);
         }
         return proof;
     } catch (const AgentRefused& refusal) {
@@ -61,8 +57,18 @@ Proof LeasedFaults::apply_one(Lease& lease, const std::stop_token& stop) const {
     }
 }
 
-Proof LeasedFaults::apply(const std::stop_token& stop) {
-    Proof applied = on_each([&](Lease& lease) { return apply_one(lease, stop); });
+Proof LeasedFaults::apply(const Requests& requests, const std::stop_token& stop) {
+    const std::size_t earlier = leases_.size();
+    for (const auto& request : requests) {
+        if (std::ranges::none_of(leases_, [&](const Lease& lease) {
+                return lease.node == request.first && lease.parameters == request.second;
+            })) {
+            leases_.push_back({request.first, request.second,
+                               earlier == 0 ? call_.id : fmt::format("{}-{}", call_.id, earlier)});
+        }
+    }
+    Proof applied =
+        on_each(std::span(leases_).subspan(earlier), [&](Lease& lease) { return apply_one(lease, stop); });
     if (!applied.proven && std::ranges::all_of(leases_, &Lease::conflict)) {
         applied.evidence["refused"] = true;
     }
@@ -93,7 +99,7 @@ void LeasedFaults::prepare_restarts(const std::string& node) const {
 
 Proof LeasedFaults::heal_one(Lease& lease) const {
     const AgentClient& agent = *call_.context.cluster->agent(lease.node);
-    // An agent that once answered nonsense puts its other answers in doubt.
+    // An agent that once gave a garbled answer puts its other answers in doubt.
     std::string doubt = lease.keeper ? lease.keeper->stop() : "";
     if (doubt.empty() && lease.keeper) {
         doubt = lease.keeper->lapse();
@@ -102,13 +108,13 @@ Proof LeasedFaults::heal_one(Lease& lease) const {
     const Instant deadline = Clock::now() + call_.timeout;
     while (true) {
         try {
-            Proof healed = agent.heal(call_.id, {call_.timeout});
+            Proof healed = agent.heal(lease.id, {call_.timeout});
             if (!doubt.empty()) {
                 healed.evidence["lapsed"] = doubt;
             }
             return healed;
         } catch (const AgentUnreachable& error) {
-            if (dynamic_cast<const AgentNonsense*>(&error) != nullptr) {
+            if (dynamic_cast<const GarbledAnswer*>(&error) != nullptr) {
                 doubt = error.what();
             }
             if (Clock::now() >= deadline) {
@@ -122,8 +128,8 @@ Proof LeasedFaults::heal_one(Lease& lease) const {
 
 Proof LeasedFaults::heal() {
     std::string unprepared;
-    // A crash loop starts the service again and again by itself, so a <rejoin> would meet a running server.
-    if (type_.fault_class == FaultClass::down && type_.name != "CrashLoop") {
+    // If the fault itself restarts the service, a <rejoin> would meet a running server.
+    if (type_.fault_class == FaultClass::down && !type_.restarts_service) {
         try {
             map_in_parallel(leases_, [this](const Lease& lease) {
                 if (lease.sent) {
@@ -134,8 +140,9 @@ Proof LeasedFaults::heal() {
             unprepared = error.what();
         }
     }
-    Proof healed = on_each(
-        [this](Lease& lease) { return lease.sent ? heal_one(lease) : Proof{true, {{"applied", false}}}; });
+    Proof healed = on_each(leases_, [this](Lease& lease) {
+        return lease.sent ? heal_one(lease) : Proof{true, {{"applied", false}}};
+    });
     if (healed.proven && !unprepared.empty()) {
         healed.proven = false;
         healed.evidence["reason"] = unprepared;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/core/action.hpp>
-#include <failover/protocol/catalog.hpp>
+#include <machine-failover/protocol/catalog.hpp>
 
 namespace failover {
 

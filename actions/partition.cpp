@@ -37,8 +37,7 @@ Cuts plan_cuts(const Topology& topology, const std::string& service, const Strin
 
 class Partition final : public AgentAction {
 public:
-    Partition(const ActionCall& call, Cuts cuts)
-        : AgentAction(call, "Partition", requests_for(call, cuts)), cuts_(std::move(cuts)) {}
+    Partition(const ActionCall& call, Cuts cuts) : AgentAction(call, "Partition"), cuts_(std::move(cuts)) {}
 
     std::string doing(const std::string& whom) const override {
         const std::string shape = call().params.text("shape");
@@ -58,14 +57,23 @@ public:
         return cut_off_from_majority(cuts_, divided_nodes(call().context.topology, call().service));
     }
 
+    // These shapes cut links between nodes that are not their targets.
+    Strings weakened() const override {
+        const std::string shape = call().params.text("shape");
+        return shape == "bridge" || shape == "ring" ? divided_nodes(call().context.topology, call().service)
+                                                    : Strings();
+    }
+
 private:
-    static LeasedFaults::Requests requests_for(const ActionCall& call, const Cuts& cuts) {
-        FaultParameters common = parameters_for(fault_type("Partition"), call);
-        common["direction"] = call.params.text("shape") == "one-way" ? call.params.text("direction") : "both";
-        const auto addresses =
-            call.params.text("clients") == "cut" ? std::nullopt : std::optional(PeerAddresses(call.context));
+    LeasedFaults::Requests requests() const override {
+        FaultParameters common = parameters_for(fault_type("Partition"), call());
+        common["direction"] =
+            call().params.text("shape") == "one-way" ? call().params.text("direction") : "both";
+        const auto addresses = call().params.text("clients") == "cut"
+                                   ? std::nullopt
+                                   : std::optional(PeerAddresses(call().context));
         LeasedFaults::Requests requests;
-        for (const auto& [node, peers] : cuts) {
+        for (const auto& [node, peers] : cuts_) {
             requests[node] = common;
             requests[node]["peers"] = addresses ? addresses->for_node(node, peers) : "all";
         }

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <failover/actions/peer_addresses.hpp>
+#include <failover/base/addresses.hpp>
 #include <failover/base/error.hpp>
-#include <failover/base/resolve.hpp>
-#include <failover/protocol/address.hpp>
+#include <machine-failover/protocol/address.hpp>
 
 namespace failover {
 namespace {
@@ -44,7 +44,7 @@ PeerAddresses::PeerAddresses(const Topology& topology,
         const auto found = reports.find(node.name);
         const ReportedAddresses report = found == reports.end() ? ReportedAddresses() : found->second;
         protected_[node.name] = canonical_addresses(report.protected_peers);
-        const Strings& declared = declared_[node.name] = resolve(node.address);
+        const Strings& declared = declared_[node.name] = resolve(topology.address_of(node.name));
         const Strings& reported = discovered_[node.name] = canonical_addresses(report.own);
         for (const Strings* addresses : {&declared, &reported}) {
             for (const std::string& address : *addresses) {

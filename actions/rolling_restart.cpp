@@ -23,13 +23,12 @@ public:
                     fmt::format("the cluster was not healthy again before {}'s turn", node);
                 return {false, all.evidence};
             }
-            if (const std::string hindrance = call_.await_turn_of(node); !hindrance.empty()) {
-                all.evidence["reason"] = fmt::format("{}'s turn never came: {}", node, hindrance);
+            if (const std::string obstacle = call_.await_turn_of(node); !obstacle.empty()) {
+                all.evidence["reason"] = fmt::format("{}'s turn never came: {}", node, obstacle);
                 return {false, all.evidence};
             }
-            latest_.emplace(call_, restart.name,
-                            LeasedFaults::Requests{{node, parameters_for(restart, call_)}});
-            const Proof one = latest_->apply(stop);
+            const Proof one =
+                latest_.emplace(call_, restart.name).apply({{node, parameters_for(restart, call_)}}, stop);
             const auto earlier = all.evidence.value<std::int64_t>("contact", 0);
             all.evidence.merge_patch(one.evidence);
             if (one.evidence.contains("contact")) {

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <failover/actions/actions.hpp>
-#include <failover/core/heal_journal.hpp>
 #include <failover/core/offers.hpp>
-#include <failover/core/script_files.hpp>
-#include <failover/core/script_process.hpp>
+#include <failover/script/heal_journal.hpp>
+#include <failover/script/script_files.hpp>
+#include <failover/script/script_process.hpp>
 
 namespace failover {
 namespace {
@@ -50,7 +50,7 @@ public:
             return {.proven = true};
         }
         Proof proof = journal_.run(*owed_);
-        if (!proof.proven && !call_.context.topology.lab) {
+        if (!proof.proven && !call_.context.topology.traits.disposable) {
             proof.evidence["reason"] = proof.reason() + "; `failover heal` runs it again";
         } else if (recorded_) {
             journal_.remove(call_.id);
@@ -83,13 +83,14 @@ private:
         return script;
     }
 
-    // A lab takes most of what a script can do with it, so there a home that is not writable is no obstacle.
+    // Most of a script's effects end with a disposable cluster, so there the fault goes ahead even if its
+    // heal command cannot be recorded.
     void record(const OwedHeal& owed) {
         try {
             journal_.add(owed);
             recorded_ = true;
         } catch (const std::system_error& error) {
-            if (!call_.context.topology.lab) {
+            if (!call_.context.topology.traits.disposable) {
                 throw;
             }
             call_.context.events.note(error.what());
@@ -203,17 +204,22 @@ ActionType script_action(std::string name) {
                     "Whether the targets cannot serve while it lasts."}},
         .obstacle = script_obstacle,
         .make = [](const ActionCall& call) { return std::make_unique<ScriptAction>(call); },
+        .cancellable = true,
     };
 }
 
 Component<ActionProvider> script_action_provider() {
     Component<ActionProvider> provider = provider_of(
         "ScriptActionProvider", "Offers each fault of a script on each kind of target.", script_offers);
-    provider.settings = {
-        {"script.file.name", SettingType::path, "",
-         "The fault script, run as `FILE inject|prove|heal NAME`."},
-        {"script.faults", SettingType::list, "", "The names of its faults, if it has several."},
-        {"script.targets", SettingType::list, "random", "The targets to offer them on, one at a time."}};
+    provider.chosen_by = {"script.file.name"};
+    provider.settings =
+        script_settings() +
+        Declarations{
+            heal_dir_setting(),
+            {"script.file.name", SettingType::path, "",
+             "The fault script, run as `FILE inject|prove|heal NAME`."},
+            {"script.faults", SettingType::list, "", "The names of its faults, if it has several."},
+            {"script.targets", SettingType::list, "random", "The targets to offer them on, one at a time."}};
     return provider;
 }
 

@@ -1,1 +1,1 @@
-failover_library(policies USES failover_core)
+failover_library(policies USES failover_record)

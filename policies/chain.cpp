@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/core/moment.hpp>
+#include <failover/core/task_moment.hpp>
 #include <failover/policies/chain.hpp>
 
 namespace failover::explore {
@@ -30,8 +30,8 @@ std::vector<Timing> timings_after(const Move& move, const ActionType& type) {
     if (type.lasts) {
         timings.push_back(Timing::during);
     }
-    const std::string& target = move.offer.task.actions.front().target;
-    if (type.lasts && (move.on_leader || target == "majority")) {
+
+    if (type.lasts && (move.on_leader || move.target.is({Selector::Kind::majority}))) {
         timings.insert(timings.end(), {Timing::election, Timing::elected});
     }
     timings.push_back(move.ends_process ? Timing::catching_up : Timing::healed);
@@ -39,11 +39,9 @@ std::vector<Timing> timings_after(const Move& move, const ActionType& type) {
 }
 
 std::string moment_of(const Link& link) {
-    const std::string id = std::to_string(link.anchor + 1);
-    const std::array moments{id, Sighting{Sighting::Kind::election, id}.text(),
-                             Sighting{Sighting::Kind::elected, id}.text(), id + ".end",
-                             Sighting{Sighting::Kind::rejoined, id}.text()};
-    return moments.at(static_cast<std::size_t>(link.timing));
+    using enum Moment::Kind;
+    constexpr std::array kinds{effect, election, elected, healed, rejoined};
+    return Moment{kinds.at(static_cast<std::size_t>(link.timing)), std::to_string(link.anchor + 1)}.text();
 }
 
 // The first link that is meant to hit the same node as this one.
@@ -79,14 +77,16 @@ Repertoire::Repertoire(const Context& context, const std::vector<Offer>& offers)
         move.name = name_of(action) + " on " + action.target;
         move.type = number_of(types, name_of(action));
         move.role = number_of(targets, action.service + " " + action.target);
-        move.on_leader = action.target == "role:leader";
-        move.one_node = move.on_leader || (action.target != "random" && !action.target.starts_with("role:"));
+        move.target = Target::parse(action.target);
+        move.on_leader = move.target.is_leader();
+        move.one_node = move.on_leader ||
+                        (!move.target.is({Selector::Kind::random}) && !move.target.has(Selector::Kind::role));
         move.on_process = type.needs_service;
         move.ends_process =
             type.kind == ActionClass::down || (type.kind == ActionClass::one_shot && type.needs_service);
         move.length = action.duration.value_or(0ms);
         move.timings = timings_after(move, type);
-        move.on_all = action.target == "all" ||
+        move.on_all = move.target.is({Selector::Kind::all}) ||
                       (!action.service.empty() && context.topology.service(action.service).nodes.size() == 1);
         weights_.push_back(offer.weight);
     }
@@ -101,10 +101,10 @@ bool Repertoire::meets_dead_process(std::size_t first, std::size_t second) const
     const PlannedAction& killer = a.offer.task.actions.front();
     const PlannedAction& action = b.offer.task.actions.front();
     // A role passes to a node that is up, and a random pick avoids one that is down; a name does neither.
-    const bool fixed = action.target != "minority" && b.one_node && !b.on_leader;
+    const bool fixed = !b.target.is({Selector::Kind::minority}) && b.one_node && !b.on_leader;
     const bool meet = a.on_all || b.on_all ||
-                      (action.target == "majority"
-                           ? killer.target == "majority"
+                      (b.target.is({Selector::Kind::majority})
+                           ? a.target.is({Selector::Kind::majority})
                            : fixed && (killer.target == action.target || !a.one_node || a.on_leader));
     return a.ends_process && b.on_process && meet &&
            (killer.service.empty() || killer.service == action.service);

@@ -2,6 +2,7 @@
 // A Repertoire never changes, so threads may share it.
 #pragma once
 
+#include <failover/core/target.hpp>
 #include <failover/policies/policies.hpp>
 
 namespace failover::explore {
@@ -19,6 +20,7 @@ constexpr bool overlaps(Timing timing) {
 // An offer of one action.
 struct Move {
     Offer offer;
+    Target target;
     std::string name;  // "KillProcess of db on role:leader"
     // Equal for moves with the same type of fault, and for those with the same target.
     std::size_t type = 0;

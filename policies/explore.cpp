@@ -21,10 +21,8 @@ constexpr int rounds_without_leads = 10;
 constexpr Duration time_between_reports = 1min;
 
 // What a task led to, in terms that do not depend on which node was hit or on a few milliseconds.
-Strings states_in(const Judgement& judgement) {
-    const Json& figures = judgement.figures;
-    Strings states = figures.value("states", Strings());
-    const Json errors = figures.value("errors", Json::object());
+Strings states_in(const Judgement& judgement, Strings states) {
+    const Json errors = judgement.figures.value("errors", Json::object());
     for (const auto& [error, count] : errors.items()) {
         std::string kind = "error " + error;
         std::erase_if(kind, [](char letter) { return letter >= '0' && letter <= '9'; });
@@ -38,14 +36,14 @@ Strings states_in(const Judgement& judgement) {
     return states;
 }
 
-// `overlaps_seen` is the task's figure: for each proven action, those that were in force then.
-std::vector<Relation> that_came_about(std::vector<Relation> relations, const Json& overlaps_seen) {
+std::vector<Relation> that_came_about(std::vector<Relation> relations,
+                                      const std::map<std::string, Strings>& overlaps_seen) {
     std::erase_if(relations, [&](const Relation& relation) {
         const std::string first = std::to_string(relation.first + 1);
         const std::string second = std::to_string(relation.second + 1);
         // A wait for an election that does not come ends with the fault, so there is no overlap then.
         return !overlaps_seen.contains(first) || !overlaps_seen.contains(second) ||
-               contains(overlaps_seen[second], first) != overlaps(relation.timing);
+               contains(overlaps_seen.at(second), first) != overlaps(relation.timing);
     });
     return relations;
 }
@@ -97,12 +95,12 @@ public:
         return repertoire_.task_of(chain_, random_);
     }
 
-    void learn(const Judgement& judgement) override {
-        const std::vector<Relation> relations = that_came_about(
-            repertoire_.relations(chain_), judgement.figures.value("overlaps", Json::object()));
+    void learn_from(const Judgement& judgement, const TaskCourse& course) override {
+        const std::vector<Relation> relations =
+            that_came_about(repertoire_.relations(chain_), course.overlaps);
         coverage_.add(chain_, relations);
         triggers_.note(chain_, relations);
-        if (is_news(judgement) && rounds_ >= rounds_without_leads && !chain_.empty()) {
+        if (is_news(judgement, course) && rounds_ >= rounds_without_leads && !chain_.empty()) {
             leads_.push_back({chain_});
             if (leads_.size() > most_leads) {
                 leads_.pop_front();
@@ -135,9 +133,9 @@ private:
         return best;
     }
 
-    bool is_news(const Judgement& judgement) {
+    bool is_news(const Judgement& judgement, const TaskCourse& course) {
         bool news = false;
-        for (const std::string& state : states_in(judgement)) {
+        for (const std::string& state : states_in(judgement, course.states)) {
             news = (states_.size() < most_states && states_.insert(state).second) || news;
         }
         for (auto& [figure, longest] : longest_) {
@@ -162,9 +160,9 @@ private:
         if (last) {
             coverage["triple_rows"] = coverage_.triple_rows();
             events_.note("covered " + coverage["summary"].get<std::string>());
-            events_.emit("figures", {{"figures", {{"coverage", coverage}}}});
+            event::emit(events_, event::ToolFigures{{{"coverage", coverage}}});
         }
-        events_.emit("coverage", std::move(coverage));
+        event::emit(events_, event::Coverage{coverage});
     }
 
     EventSink& events_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <failover/core/target.hpp>
 #include <failover/policies/policies.hpp>
 
 namespace failover {
@@ -73,23 +74,24 @@ Records chosen_records(const Settings& settings) {
 
 void retarget(PlannedAction& action, const Placement& placement, std::span<const Placement> earlier,
               const Topology& topology, bool by_name) {
-    if (action.target == "all" || action.target.find("same:") != std::string::npos) {
+    using enum Selector::Kind;
+    const Target planned = Target::parse(action.target);
+    if (planned.is({all}) || planned.has(same)) {
         return;
     }
     // A node that the task had hit already may hold no role at that moment.
-    const auto same = std::ranges::find(earlier, placement.nodes, &Placement::nodes);
-    if (!by_name && same != earlier.end() && action.target.find("role:") == std::string::npos) {
-        action.target = "same:" + same->id;
+    const auto first_hit = std::ranges::find(earlier, placement.nodes, &Placement::nodes);
+    if (!by_name && first_hit != earlier.end() && !planned.has(role)) {
+        action.target = Selector{same, first_hit->id}.text();
         return;
     }
-    Strings selectors;
-    for (std::size_t index = 0; index < placement.nodes.size(); ++index) {
-        const std::string& node = placement.nodes[index];
-        const std::string& role = placement.roles[index];
-        const bool exists = find_named(topology.nodes, node) != nullptr;
-        selectors.push_back(by_name ? node : !role.empty() ? "role:" + role : exists ? node : "random");
+    Target target = target_of(placement, by_name);
+    for (Selector& selector : target.selectors) {
+        if (!by_name && selector.kind == node && find_named(topology.nodes, selector.argument) == nullptr) {
+            selector = {random};
+        }
     }
-    action.target = join(selectors, ",");
+    action.target = target.text();
     action.recorded_nodes = placement.nodes;
 }
 
@@ -119,6 +121,17 @@ private:
 
 }  // namespace
 
+Target target_of(const Placement& placement, bool by_name) {
+    Target target;
+    for (std::size_t index = 0; index < placement.nodes.size(); ++index) {
+        const std::string& role = placement.roles[index];
+        target.selectors.push_back(by_name || role.empty()
+                                       ? Selector{Selector::Kind::node, placement.nodes[index]}
+                                       : Selector{Selector::Kind::role, role});
+    }
+    return target;
+}
+
 Task retargeted(const RecordedTask& record, const Topology& topology, bool by_name) {
     Task task = record.task;
     for (PlannedAction& action : task.actions) {
@@ -132,7 +145,7 @@ Task retargeted(const RecordedTask& record, const Topology& topology, bool by_na
 }
 
 PolicyComponent replay_policy() {
-    return {
+    PolicyComponent policy{
         "ReplayActionPolicy",
         "Runs recorded tasks again.",
         {{"replay.file.name", SettingType::path, "",
@@ -147,6 +160,14 @@ PolicyComponent replay_policy() {
         [](const Context& context, const std::vector<Offer>& /*offers*/, std::uint64_t /*seed*/) {
             return std::make_unique<ReplayActionPolicy>(context);
         }};
+    policy.chosen_by = {"replay.file.name"};
+    policy.if_unused = [](const Context& context) {
+        if (context.settings.given("replay.timestamp")) {
+            context.settings.reject("replay.timestamp", "needs replay.file.name");
+        }
+        return "";
+    };
+    return policy;
 }
 
 }  // namespace failover

@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <!-- Needs the plugin to be built in the folder build. The first task passes. The second fails, since
-     memcached keeps nothing on disk. -->
+     memcached keeps nothing on disk. With -D workload=counter the same holds. -->
 <configuration>
   <property name="plugins" value="build/libmemcached.so"/>
   <property name="system" value="memcached"/>

@@ -1,6 +1,4 @@
-// Adds the system `memcached`, with its data validators.
-#include <fmt/core.h>
-
+// Adds the system `memcached`, with its data validators, and the workload `counter`.
 #include <failover/core/plugin.hpp>
 #include <failover/transport/stream.hpp>
 #include <failover/workload/workload.hpp>
@@ -13,22 +11,24 @@ public:
         : server_(context.topology.endpoints("memcached").front()),
           options_(ClientOptions::from(context.settings)) {}
 
-    Reply write(const std::string& key, const std::string& value) override {
-        return ask(fmt::format("ms {} {}\r\n{}\r\n", key, value.size(), value));
+    Reply invoke(const Request& request) override {
+        const std::string key = request.key;
+        if (request.f == "write") {
+            const std::string value = request.value;
+            return ask("ms " + key + " " + std::to_string(value.size()) + "\r\n" + value);
+        }
+        return ask(request.f == "read" ? "mg " + key + " v" : (request.f == "delete" ? "md " : "ma ") + key);
     }
-    Reply read(const std::string& key) override { return ask(fmt::format("mg {} v\r\n", key)); }
-    Reply remove(const std::string& key) override { return ask(fmt::format("md {}\r\n", key)); }
 
 private:
-    Reply ask(const std::string& request) {
+    Reply ask(const std::string& command) {
         const Instant deadline = Clock::now() + options_.timeout;
         std::string text;
         try {
-            // `mn` makes the server mark the end of its answer.
-            (stream_ ? *stream_ : stream_.emplace(server_, options_, deadline))
-                .send(request + "mn\r\n", deadline);
+            Stream& stream = stream_ ? *stream_ : stream_.emplace(server_, options_, deadline);
+            stream.send(command + "\r\nmn\r\n", deadline);  // `mn` makes the server end its answer with MN
             while (!text.ends_with("MN\r\n")) {
-                text += stream_->receive(deadline);
+                text += stream.receive(deadline);
             }
         } catch (const StreamError& error) {
             // Without a connection nothing was sent. With one, the operation may have happened.
@@ -38,7 +38,7 @@ private:
         if (lines[0].starts_with("VA ") || lines[0] == "HD" || lines[0] == "EN") {
             return {Outcome::ok, lines[0].starts_with("VA ") ? std::optional(lines[1]) : std::nullopt};
         }
-        return {lines[0] == "NF" ? Outcome::fail : Outcome::info, {}, lines[0]};  // NF: nothing to delete
+        return {lines[0] == "NF" ? Outcome::fail : Outcome::info, {}, lines[0]};  // NF: no such key
     }
 
     Endpoint server_;
@@ -46,8 +46,14 @@ private:
     std::optional<Stream> stream_;
 };
 
+WorkloadType counter_workload();  // in counter.cpp
+
 FAILOVER_PLUGIN(registry) {
     const auto client = [](auto&... given) { return std::make_unique<MemcachedClient>(given...); };
-    register_system(registry,
-                    {.name = "memcached", .title = "Memcached", .service = "memcached", .client = client});
+    register_system(registry, {.name = "memcached",
+                               .title = "Memcached",
+                               .service = "memcached",
+                               .client = client,
+                               .operations = {"delete", "increment"}});
+    registry.workloads.add(counter_workload());
 }

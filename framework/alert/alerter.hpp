@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include <failover/base/censor.hpp>
+#include <failover/config/censor.hpp>
 
 namespace failover {
 

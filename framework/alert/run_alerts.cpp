@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <failover/alert/run_alerts.hpp>
+#include <failover/record/outcome.hpp>
 #include <failover/report/summary.hpp>
-#include <failover/report/tally.hpp>
 
 namespace failover {
 namespace {
@@ -18,47 +18,50 @@ RunAlerts::RunAlerts(fs::path run_dir, RunCard card, const Settings& settings)
       goes_on_(settings.text("on.failure") == "continue"),
       fold_(settings.duration("alert.fold")) {}
 
-Alert RunAlerts::about(const Json& result, const char* event, const std::string& closing) const {
-    const bool lab = start_.value("lab", false);
-    const std::string summary = summary_text(result, run_dir_, card_.program, lab);
-    Strings where{start_.value("system", ""), lab ? "lab" : start_.value("cluster", ""), card_.host};
+Alert RunAlerts::about(const RunResult& result, const char* occasion, const std::string& closing) const {
+    const ReplayCommand replay(card_.program, run_dir_, start_.disposable);
+    const std::string summary = summary_text(result, run_dir_, replay);
+    Strings where{start_.system, start_.place(), card_.host};
     std::erase(where, "");
     Alert alert{fmt::format("{} ({})", summary.substr(0, summary.find('\n')), join(where)),
                 fmt::format("{}\nOn {}, from {}.{}\n", summary, card_.host, card_.file, closing),
-                {{"event", event}, {"host", card_.host}, {"run", run_dir_.string()}, {"replay", nullptr}}};
+                {{"event", occasion}, {"host", card_.host}, {"run", run_dir_.string()}, {"replay", nullptr}}};
+    const Json stored = result;
     for (const char* const name : {"verdict", "reason", "kind", "failed_task", "interrupted"}) {
-        alert.fields[name] = result.at(name);
+        alert.fields[name] = stored.at(name);
     }
-    if (!result.at("failed_task").is_null()) {
-        alert.fields["replay"] = replay_command_line(result, run_dir_, card_.program, lab);
+    if (result.failed_task) {
+        alert.fields["replay"] = replay.of_failure(result);
     }
     return alert;
 }
 
-std::optional<Alert> RunAlerts::add(const Json& event) {
-    if (event.at("event") == "run_started") {
-        start_ = event;
-    } else if (event.at("event") == "task_planned") {
-        last_round_ = event.value("round", 1) == event.value("rounds", 0);
+std::optional<Alert> RunAlerts::add(const Event& event) {
+    if (const auto* start = event.as<event::RunStarted>()) {
+        start_ = *start;
+    } else if (const auto* planned = event.as<event::TaskPlanned>()) {
+        last_round_ = planned->round == planned->rounds;
     }
-    if (!goes_on_ || last_round_ || event.at("event") != "task_finished" || event.at("verdict") != "fail") {
+    const auto* const task = event.as<event::TaskFinished>();
+    if (!goes_on_ || last_round_ || task == nullptr || task->verdict != Verdict::fail) {
         return std::nullopt;
     }
-    Tally alone;
-    alone.add(start_);
+    RunTally alone;
+    alone.add({event.time, start_});
     alone.add(event);
-    Json result = alone.result();
-    const std::string kind = result.at("kind");
+    RunResult result = alone.result();
+    const std::string kind = result.kind.value_or("");
     Repeats& repeats =
         repeats_[repeats_.contains(kind) || repeats_.size() < most_kinds_told_apart ? kind : ""];
-    const std::int64_t now = event.at("time");
+    const std::int64_t now = event.time;
     if (repeats.told_at > 0 && Duration(now - repeats.told_at) < fold_) {
         ++repeats.folded;
         return std::nullopt;
     }
     const std::int64_t folded = std::exchange(repeats, {.told_at = now}).folded;
-    // With no count of failed tasks, the replay command names this one.
-    result.update({{"interrupted", false}, {"failed_tasks", 0}});
+    result.interrupted = false;
+    // This makes the replay command name the task, which need not be the run's first failure.
+    result.between_tasks = true;
     Alert alert =
         about(result, "task_failed",
               fmt::format(
@@ -69,8 +72,8 @@ std::optional<Alert> RunAlerts::add(const Json& event) {
     return alert;
 }
 
-std::optional<Alert> RunAlerts::at_end(const Json& result) const {
-    return result.at("verdict") == "pass"
+std::optional<Alert> RunAlerts::at_end(const RunResult& result) const {
+    return result.verdict == Verdict::pass
                ? std::nullopt
                : std::optional(about(result, "run_ended", " The campaign has ended."));
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <failover/alert/alerter.hpp>
-#include <failover/report/run_card.hpp>
+#include <failover/record/result.hpp>
+#include <failover/record/run_card.hpp>
 
 namespace failover {
 
@@ -11,9 +12,9 @@ public:
     RunAlerts(fs::path run_dir, RunCard card, const Settings& settings);
 
     // For a task that failed in a campaign that goes on, unless one like it did within alert.fold.
-    std::optional<Alert> add(const Json& event);
+    std::optional<Alert> add(const Event& event);
     // For the run's result, unless that is a pass.
-    std::optional<Alert> at_end(const Json& result) const;
+    std::optional<Alert> at_end(const RunResult& result) const;
 
 private:
     struct Repeats {
@@ -21,13 +22,13 @@ private:
         std::int64_t folded = 0;  // since then
     };
 
-    Alert about(const Json& result, const char* event, const std::string& closing) const;
+    Alert about(const RunResult& result, const char* occasion, const std::string& closing) const;
 
     fs::path run_dir_;
     RunCard card_;
     bool goes_on_;
     Duration fold_;
-    Json start_ = Json::object();
+    event::RunStarted start_;
     bool last_round_ = false;
     std::map<std::string, Repeats> repeats_;  // by kind
 };

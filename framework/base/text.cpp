@@ -86,6 +86,10 @@ bool is_plain_name(std::string_view text) {
            std::ranges::all_of(text, allowed);
 }
 
+bool resembles(std::string_view name, std::string_view other) {
+    return edit_distance(lower(name.substr(0, 100)), lower(other.substr(0, 100))) * 3 <= name.size();
+}
+
 std::string unknown_name(std::string_view kind, std::string_view name, const Strings& known) {
     name = name.substr(0, 100);
     const std::string complaint = fmt::format("unknown {} '{}'", kind, name);
@@ -96,7 +100,7 @@ std::string unknown_name(std::string_view kind, std::string_view name, const Str
         return edit_distance(lower(name), lower(other.substr(0, 100)));
     };
     const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-    if (distance(nearest) * 3 > name.size() && known.size() <= 12) {
+    if (!resembles(name, nearest) && known.size() <= 12) {
         return fmt::format("{}; the nearest is '{}' (known: {})", complaint, nearest, join(known));
     }
     return fmt::format("{}; did you mean '{}'?", complaint, nearest);

@@ -29,6 +29,8 @@ std::string shell_quote(std::string_view text);
 // and as part of a URL.
 bool is_plain_name(std::string_view text);
 
+// Whether `other` may be a misspelling of `name`.
+bool resembles(std::string_view name, std::string_view other);
 // "unknown key 'polcy'; did you mean 'policy'?"
 std::string unknown_name(std::string_view kind, std::string_view name, const Strings& known);
 

@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include <failover/base/epoch.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/text.hpp>
 #include <failover/base/time.hpp>

@@ -28,6 +28,10 @@ std::string format_seconds(Duration duration);
 std::int64_t epoch_ms();
 // `instant` on the wall clock as that stood at the first call, so a later jump cannot disorder a run's times.
 std::int64_t epoch_ms(Instant instant);
+// Makes epoch_ms(Instant) agree with another process of this machine, in which epoch_ms(Instant()) is
+// `epoch`.
+void adopt_epoch(std::int64_t epoch);
+
 Duration between(Instant from, Instant to);
 Duration since(Instant from);
 

@@ -1,3 +1,3 @@
 find_library(CCTZ cctz REQUIRED)
 
-failover_library(campaign USES failover_core ${CCTZ})
+failover_library(campaign USES failover_record failover_script ${CCTZ})

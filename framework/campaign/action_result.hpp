@@ -3,10 +3,22 @@
 
 #include <failover/campaign/faults_in_force.hpp>
 #include <failover/core/action.hpp>
-#include <failover/core/journal.hpp>
+#include <failover/core/policy.hpp>
 #include <failover/core/verdict.hpp>
+#include <failover/record/journal.hpp>
 
 namespace failover {
+
+// What the campaign acts on among a proof's evidence.
+struct ProofFacts {
+    explicit ProofFacts(const Proof& proof);
+
+    std::optional<std::int64_t> contact;
+    std::string lapse;                         // why the fault ended before its heal, or empty
+    bool refused = false;                      // the state of every node ruled the fault out
+    Strings untouched;                         // the nodes on which it was surely not applied
+    std::map<std::string, Duration> in_force;  // by node, where a supervisor ended the fault early
+};
 
 struct ActionResult {
     PlannedAction plan;
@@ -28,11 +40,11 @@ struct ActionResult {
 struct TaskResult {
     std::vector<ActionResult> actions;
     Timeline timeline;
+    TaskCourse course;
     std::vector<NodeDowntime> downtimes;
     std::vector<Reach> dead;  // the services that were not running when the wait for recovery ended
 };
 
-// As in a `finished` record.
-void to_json(Json& json, const ActionResult& result);
+event::ActionRecord record_of(const ActionResult& result);
 
 }  // namespace failover

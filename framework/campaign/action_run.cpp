@@ -18,10 +18,10 @@ Proof attempt(const std::function<Proof()>& step) {
 }
 
 // The services that the system under test consists of, as far as that is known.
-std::vector<Service> vital_services(const Stage& stage) {
-    const Context& context = stage.context;
+std::vector<Service> vital_services(const CampaignParts& parts) {
+    const Context& context = parts.context;
     Strings services;
-    for (const Member& member : stage.observer.latest()) {
+    for (const Member& member : parts.observer.latest()) {
         services.push_back(member.service);
     }
     if (context.settings.given("system")) {
@@ -33,29 +33,24 @@ std::vector<Service> vital_services(const Stage& stage) {
     return vital;
 }
 
-std::optional<std::int64_t> contact_in(const Proof& proof) {
-    const Json count = proof.evidence.is_object() ? proof.evidence.value("contact", Json()) : Json();
-    return count.is_number_integer() ? std::optional(count.get<std::int64_t>()) : std::nullopt;
-}
-
 class ActionRun {
 public:
-    ActionRun(const Stage& stage, TaskBoard& board, std::int64_t task, Instant task_began,
+    ActionRun(const CampaignParts& parts, TaskBoard& board, std::int64_t task, Instant task_began,
               const PlannedAction& plan)
-        : stage_(stage),
+        : parts_(parts),
           board_(board),
           task_(task),
           task_began_(task_began),
           plan_(plan),
-          type_(stage.context.registry.actions.at(plan.type)),
-          stop_(stage.stops.wind_up),
-          placer_(stage, board, plan, task),
+          type_(parts.context.registry.actions.at(plan.type)),
+          stop_(parts.stops.wind_up),
+          placer_(parts, board, plan, task),
           result_{.plan = plan} {}
 
     ActionResult run() {
         try {
             if (await_turn() && place() && (!stop_.stop_requested() || skip("the campaign is ending"))) {
-                stage_.journal.injecting(task_, plan_, result_.placement, since(task_began_));
+                parts_.journal.injecting(task_, plan_, result_.placement, since(task_began_));
                 perform();
             }
         } catch (const std::exception& error) {
@@ -75,12 +70,12 @@ private:
 
     bool skip(const std::string& reason) {
         result_.applied.evidence = {{"reason", "skipped: " + reason}};
-        stage_.context.events.note(fmt::format("skipped {} on {}: {}", plan_.type, plan_.target, reason));
+        parts_.context.events.note(fmt::format("skipped {} on {}: {}", plan_.type, plan_.target, reason));
         return false;
     }
 
     // The other action's own deadlines bound this wait.
-    bool await_moment(const std::string& moment) {
+    bool await_moment(const Moment& moment) {
         TaskBoard::Wait state = TaskBoard::Wait::not_yet;
         while (state == TaskBoard::Wait::not_yet && !stop_.stop_requested()) {
             state = board_.await(moment, Clock::now() + 1h, stop_);
@@ -89,16 +84,18 @@ private:
     }
 
     bool await_turn() {
-        bool due = (plan_.after.empty() || await_moment(plan_.after)) && sleep_for(plan_.at, stop_);
-        for (const Selector& selector : parse_selectors(plan_.target)) {
-            due = due && (selector.kind != Selector::Kind::same || await_moment(selector.argument));
+        bool due =
+            (plan_.after.empty() || await_moment(Moment::parse(plan_.after))) && sleep_for(plan_.at, stop_);
+        for (const Selector& selector : Target::parse(plan_.target).selectors) {
+            due = due && (selector.kind != Selector::Kind::same ||
+                          await_moment({Moment::Kind::effect, selector.argument}));
         }
         return due || skip(stop_.stop_requested() ? "the campaign is ending" : "an action before it failed");
     }
 
     bool place() {
-        const std::string hindrance = placer_.place();
-        if (hindrance.empty()) {
+        const std::string obstacle = placer_.place();
+        if (obstacle.empty()) {
             result_.placement = placer_.placement();
             result_.footprint = placer_.footprint();
             return true;
@@ -106,49 +103,35 @@ private:
         if (stop_.stop_requested()) {
             return skip("the campaign is ending");
         }
-        report(Verdict::inconclusive, "no-target", fmt::format("{} {}", plan_.type, hindrance));
-        return skip("it " + hindrance);
-    }
-
-    void announce(std::string_view event, Json fields) const {
-        const FaultPeriod& period = *result_.period;
-        fields.update({{"task", task_},
-                       {"id", period.id},
-                       {"type", period.type},
-                       {"nodes", period.nodes},
-                       {"description", period.description}});
-        stage_.context.events.emit(event, std::move(fields));
+        report(Verdict::inconclusive, "no-target", fmt::format("{} {}", plan_.type, obstacle));
+        return skip("it " + obstacle);
     }
 
     void tell_tools() const {
-        for (const auto& tool : stage_.tools) {
+        for (const auto& tool : parts_.tools) {
             tool->fault_changed(*result_.period);
         }
     }
 
-    // The end of the hours cancels only what has a heal command. Half a promotion would be judged as the
+    // The end of the hours cancels only a cancellable action. Half a promotion would be judged as the
     // cluster's failure, and an agent finishes what it has begun in any case.
     Proof inject() {
-        const bool undoable = find_setting(type_.params, "heal") != nullptr;
         std::stop_source cancel;
         const auto request = [&] { cancel.request_stop(); };
-        const std::stop_callback on_abort(stage_.stops.abort, request);
-        const std::stop_callback on_closing(undoable ? stage_.hours_over : std::stop_token(), request);
+        const std::stop_callback on_abort(parts_.stops.abort, request);
+        const std::stop_callback on_closing(type_.cancellable ? parts_.hours_over : std::stop_token(),
+                                            request);
         return placer_.action().inject(cancel.get_token());
     }
 
     // A supervisor may have started the service long before the heal. The fault then lasted only so long.
-    void note_early_returns(Instant applied) {
-        const Json lasted = result_.healed.evidence.contains("in_force_ms")
-                                ? result_.healed.evidence["in_force_ms"]
-                                : Json::object();
+    void note_early_returns(Instant applied, const std::map<std::string, Duration>& lasted) {
         Instant last = applied;
         for (const std::string& node : result_.placement.nodes) {
             Instant back = *result_.period->ended;
             if (lasted.contains(node)) {
-                back = back_early_[node] =
-                    std::min(back, applied + Duration(lasted[node].get<std::int64_t>()));
-                stage_.context.events.note(
+                back = back_early_[node] = std::min(back, applied + lasted.at(node));
+                parts_.context.events.note(
                     fmt::format("{} on {} lasted only {}: a supervisor started the service again", plan_.type,
                                 node, format_seconds(between(applied, back))));
             }
@@ -160,23 +143,25 @@ private:
     void perform() {
         const std::string description = placer_.action().doing(describe(result_.placement));
         result_.period = {plan_.id, plan_.type, description, result_.placement.nodes, Clock::now()};
-        announce("fault_began", {{"service", plan_.service}, {"roles", result_.placement.roles}});
+        const event::Fault fault{task_, plan_.id, plan_.type, result_.placement.nodes, description};
+        EventSink& events = parts_.context.events;
+        event::emit(events, event::FaultBegan{fault, plan_.service, result_.placement.roles});
         tell_tools();
 
-        stage_.restarter.leave_alone(plan_.id, result_.footprint.kills ? result_.placement.nodes : Strings());
+        parts_.restarter.leave_alone(plan_.id, result_.footprint.kills ? result_.placement.nodes : Strings());
         result_.applied = attempt([&] { return inject(); });
         const Instant applied = Clock::now();
-        announce("fault_applied",
-                 {{"proven", result_.applied.proven}, {"evidence", result_.applied.evidence}});
+        event::emit(events, event::FaultApplied{fault, result_.applied.proven, result_.applied.evidence});
         if (result_.applied.proven) {
             board_.took_effect(plan_.id);
             result_.applied = attempt([&] { return hold(); });
         }
         result_.healed = attempt([&] { return placer_.action().heal(); });
-        stage_.restarter.leave_alone(plan_.id, {});
-        if (result_.applied.proven && result_.healed.evidence.contains("lapsed")) {
+        parts_.restarter.leave_alone(plan_.id, {});
+        const ProofFacts at_heal(result_.healed);
+        if (result_.applied.proven && !at_heal.lapse.empty()) {
             result_.applied.proven = false;
-            result_.applied.evidence["reason"] = result_.healed.evidence["lapsed"];
+            result_.applied.evidence["reason"] = at_heal.lapse;
         }
         if (!result_.applied.proven) {
             report(Verdict::inconclusive, "unproven-fault",
@@ -187,18 +172,16 @@ private:
                    fmt::format("could not heal after {}: {}", description, result_.healed.reason()));
         }
         result_.period->ended = Clock::now();
-        note_early_returns(applied);
+        note_early_returns(applied, at_heal.in_force);
         if (result_.applied.proven) {
-            result_.contact =
-                contact_in(result_.healed) ? contact_in(result_.healed) : contact_in(result_.applied);
+            result_.contact = at_heal.contact ? at_heal.contact : ProofFacts(result_.applied).contact;
         }
         result_.leaves_damage = type_.destructive || placer_.action().leaves_damage();
         if (type_.may_end_service && result_.applied.proven) {
-            stage_.restarter.watch(result_.placement.nodes, description);
+            parts_.restarter.watch(result_.placement.nodes, description);
         }
-        announce("fault_ended", {{"healed", result_.healed.proven},
-                                 {"ended", epoch_ms(*result_.period->ended)},
-                                 {"evidence", result_.healed.evidence}});
+        event::emit(events, event::FaultEnded{fault, result_.healed.proven, epoch_ms(*result_.period->ended),
+                                              result_.healed.evidence});
         tell_tools();
     }
 
@@ -212,7 +195,7 @@ private:
             if (plan_.until.empty()) {
                 over = !sleep_until(pause, stop_) || pause == last_renewal;
             } else {
-                over = board_.await(plan_.until, pause, stop_) != TaskBoard::Wait::not_yet ||
+                over = board_.await(Moment::parse(plan_.until), pause, stop_) != TaskBoard::Wait::not_yet ||
                        stop_.stop_requested();
             }
             placer_.action().hold();
@@ -223,7 +206,7 @@ private:
         return result_.applied;
     }
 
-    const Stage& stage_;
+    const CampaignParts& parts_;
     TaskBoard& board_;
     std::int64_t task_;
     Instant task_began_;
@@ -237,12 +220,12 @@ private:
 
 }  // namespace
 
-TaskResult run_actions(const Stage& stage, const Task& task) {
-    TaskBoard board(stage.context, stage.observer, task);
-    const std::vector<Service> vital = vital_services(stage);
+TaskResult run_actions(const CampaignParts& parts, const Task& task) {
+    TaskBoard board(parts.context, parts.observer, task);
+    const std::vector<Service> vital = vital_services(parts);
     const Instant began = Clock::now();
     TaskResult result{map_in_parallel(task.actions, [&](const PlannedAction& plan) {
-        return ActionRun(stage, board, task.timestamp, began, plan).run();
+        return ActionRun(parts, board, task.timestamp, began, plan).run();
     })};
     result.downtimes = board.downtimes();
     result.timeline = {.task = task.timestamp, .majority_down = majority_down(vital, result.downtimes)};

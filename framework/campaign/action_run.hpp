@@ -3,10 +3,10 @@
 #pragma once
 
 #include <failover/campaign/action_result.hpp>
-#include <failover/campaign/stage.hpp>
+#include <failover/campaign/campaign_parts.hpp>
 
 namespace failover {
 
-TaskResult run_actions(const Stage& stage, const Task& task);
+TaskResult run_actions(const CampaignParts& parts, const Task& task);
 
 }  // namespace failover

@@ -3,16 +3,16 @@
 
 #include <failover/campaign/campaign.hpp>
 #include <failover/core/cluster.hpp>
-#include <failover/core/heal_journal.hpp>
+#include <failover/script/heal_journal.hpp>
 
 namespace failover {
 namespace {
 
-constexpr std::int64_t rounds_rehearsed_without_limit = 10;
+constexpr std::int64_t rounds_of_endless_dry_run = 10;
 
 void require_nothing_owed(const Context& context) {
     const std::vector<OwedHeal> owed =
-        context.topology.lab ? std::vector<OwedHeal>() : HealJournal(context).owed();
+        context.topology.traits.disposable ? std::vector<OwedHeal>() : HealJournal(context).owed();
     if (!owed.empty()) {
         throw ServiceNotReady(owed.front().description + " is still in force; `failover heal` undoes it");
     }
@@ -21,7 +21,8 @@ void require_nothing_owed(const Context& context) {
 std::optional<Hours> hours_of(const Context& context) {
     const Settings& settings = context.settings;
     // A saved configuration has the hours of its campaign, which mean nothing to a replay in a lab.
-    if (!settings.given("schedule.hours") || (context.topology.lab && settings.given("replay.file.name"))) {
+    if (!settings.given("schedule.hours") ||
+        (context.topology.traits.disposable && settings.given("replay.file.name"))) {
         return std::nullopt;
     }
     try {
@@ -39,8 +40,7 @@ Campaign::Campaign(const Context& context)
       role_names_(chosen_.checker->make(context)->role_names()),
       hours_(hours_of(context)) {
     chosen_.validator->make(context);
-    bool judged =
-        chosen_.validator->name != "NullDataValidator" || chosen_.checker->name != "NullClusterChecker";
+    bool judged = !chosen_.validator->inert || !chosen_.checker->inert;
     for (const auto* tool : chosen_.tools) {
         tools_.push_back(tool->make(context));
         judged = judged || tools_.back()->judges();
@@ -57,9 +57,8 @@ void Campaign::abort() {
 }
 
 void Campaign::report(Finding finding, const std::vector<Reach>& dead) {
-    Json fields = damage_.explain(finding, latest_task_, dead);
-    fields.update(finding);
-    context_.events.emit("finding", std::move(fields));
+    const event::EarlierDamage damage = damage_.explain(finding, latest_task_, dead);
+    event::emit(context_.events, event::Found{std::move(finding), damage});
 }
 
 void Campaign::check_plans() {
@@ -67,11 +66,9 @@ void Campaign::check_plans() {
     if (standing_) {
         context_.events.note(standing_->message);
     }
-    const std::string title =
-        chosen_.validator->name.substr(0, chosen_.validator->name.rfind("DataValidator"));
-    const auto* const old_data = find_named(context_.registry.tools.all(), title + "ExternalDataValidator");
+    const auto* const old_data = find_named(context_.registry.tools.all(), chosen_.validator->companion);
     if (old_data != nullptr && context_.settings.given("external.tool") &&
-        !contains(chosen_.tools, old_data) && context_.settings.text("external.tool") != "NullExternalTool") {
+        !contains(chosen_.tools, old_data) && !chosen_.tools.front()->inert) {
         context_.events.note(fmt::format(
             "the data of earlier tasks is not checked, since external.tool lacks {}", old_data->name));
     }
@@ -80,14 +77,11 @@ void Campaign::check_plans() {
 void Campaign::begin(const Task& task, Journal& journal) {
     journal.planned(task);
     latest_task_ = task.timestamp;
-    context_.events.emit("task_planned", {{"task", task.timestamp},
-                                          {"round", ++round_},
-                                          {"rounds", planner_->rounds()},
-                                          {"name", task.name},
-                                          {"actions", task.actions}});
+    event::emit(context_.events,
+                event::TaskPlanned{task.timestamp, ++round_, planner_->rounds(), task.name, task.actions});
 }
 
-void Campaign::rehearse() {
+void Campaign::dry_run() {
     check_plans();
     if (planner_->may_drop_offers()) {
         const std::string unstarted =
@@ -96,13 +90,12 @@ void Campaign::rehearse() {
         context_.events.note(
             fmt::format("a real run's plans may differ from these, with the same seed: {}only a "
                         "real run drops an offer that meets nothing on this cluster",
-                        context_.topology.lab ? unstarted : ""));
+                        context_.topology.traits.starts_services ? unstarted : ""));
     }
     Journal journal(context_.run_dir / "tasks.jsonl");
     while (const std::optional<Task> task = planner_->next()) {
         begin(*task, journal);
-        if (wind_up_.stop_requested() ||
-            (planner_->rounds() == 0 && round_ == rounds_rehearsed_without_limit)) {
+        if (wind_up_.stop_requested() || (planner_->rounds() == 0 && round_ == rounds_of_endless_dry_run)) {
             context_.events.note("the campaign would go on; set `rounds` to see more");
             break;
         }
@@ -145,15 +138,15 @@ void Campaign::pause() {
     for (int changes = hours_->open_at(opening) ? 2 : 1; changes > 0; --changes) {
         opening = hours_->next_change(opening).value_or(opening);
     }
-    context_.events.emit("paused",
-                         {{"until", opening * 1000},
-                          {"message", "outside schedule.hours: waiting until " + hours_->describe(opening)}});
+    event::emit(context_.events, event::Paused{opening * 1000, "outside schedule.hours: waiting until " +
+                                                                   hours_->describe(opening)});
     // Polled, since the wall clock may be set meanwhile.
     while (!faults_allowed() && sleep_for(250ms, wind_up_.get_token())) {
     }
 }
 
-// Hours after the last fault, an unhealthy cluster is no longer the campaign's doing.
+// A cluster that is unhealthy when the hours begin makes the run inconclusive rather than failed, because the
+// last fault is then hours old.
 bool Campaign::await_hours(HealthGate& health) {
     while (!faults_allowed() && !wind_up_.stop_requested()) {
         pause();
@@ -227,12 +220,12 @@ void Campaign::keep_watch(Instant began, const std::stop_token& done) {
 }
 
 // When the hours end, the task winds up as it would at the campaign's end.
-RoundResult Campaign::run_within_hours(Stage stage, const Task& task) {
+RoundResult Campaign::run_within_hours(CampaignParts parts, const Task& task) {
     std::stop_source task_over;
     std::stop_source hours_over;
-    const std::stop_callback with_campaign(stage.stops.wind_up, [&] { task_over.request_stop(); });
-    stage.stops.wind_up = task_over.get_token();
-    stage.hours_over = hours_over.get_token();
+    const std::stop_callback with_campaign(parts.stops.wind_up, [&] { task_over.request_stop(); });
+    parts.stops.wind_up = task_over.get_token();
+    parts.hours_over = hours_over.get_token();
     const auto look = [&] {
         if (!faults_allowed()) {
             task_over.request_stop();
@@ -247,27 +240,27 @@ RoundResult Campaign::run_within_hours(Stage stage, const Task& task) {
             }
         });
     }
-    return run_round(stage, task, *chosen_.validator->make(context_), standing_);
+    return run_round(parts, task, *chosen_.validator->make(context_), standing_);
 }
 
-void Campaign::run_rounds(const Stage& stage) {
+void Campaign::run_rounds(const CampaignParts& parts) {
     const Verdict fatal = context_.settings.text("on.failure") == "stop" ? Verdict::fail : Verdict::error;
     const auto rounds_left = [&] { return planner_->rounds() == 0 || round_ < planner_->rounds(); };
-    if (!faults_allowed() && !await_hours(stage.health)) {
+    if (!faults_allowed() && !await_hours(parts.health)) {
         return;
     }
     while (std::optional<Task> task = planner_->next()) {
-        begin(*task, stage.journal);
-        RoundResult round = run_within_hours(stage, *task);
+        begin(*task, parts.journal);
+        RoundResult round = run_within_hours(parts, *task);
         // A task that the hours left unjudged has not had its round.
         while (round.cut_short && !wind_up_.stop_requested()) {
-            if (!await_next_round(stage.health)) {
+            if (!await_next_round(parts.health)) {
                 return;
             }
             --round_;
             task->timestamp = epoch_ms(Clock::now());
-            begin(*task, stage.journal);
-            round = run_within_hours(stage, *task);
+            begin(*task, parts.journal);
+            round = run_within_hours(parts, *task);
         }
         exits_.task_ended(round.task);
         planner_->learn(round.judgement, round.task);
@@ -281,10 +274,10 @@ void Campaign::run_rounds(const Stage& stage) {
             return;
         }
         if (!rounds_left()) {
-            check_after_last(round, stage.health);
+            check_after_last(round, parts.health);
             return;
         }
-        if (!await_next_round(stage.health)) {
+        if (!await_next_round(parts.health)) {
             return;
         }
     }
@@ -334,7 +327,7 @@ void Campaign::run() {
     for (const auto& tool : tools_) {
         const Judgement judgement = tool->finish(abort_.get_token());
         std::ranges::for_each(judgement.findings, [this](const Finding& finding) { report(finding); });
-        context_.events.emit("figures", {{"figures", judgement.figures}});
+        event::emit(context_.events, event::ToolFigures{judgement.figures});
     }
 }
 

@@ -18,7 +18,7 @@ public:
     // Throws InputError if an action that was asked for cannot run.
     void check_plans();
     // Plans, and says what each task would do to whom.
-    void rehearse();
+    void dry_run();
     // Throws InputError before any fault, and any other exception if the harness breaks.
     void run();
 
@@ -36,8 +36,8 @@ private:
     bool check_after(Duration rest, HealthGate& health);
     bool await_next_round(HealthGate& health);
     void check_after_last(const RoundResult& round, HealthGate& health);
-    RoundResult run_within_hours(Stage stage, const Task& task);
-    void run_rounds(const Stage& stage);
+    RoundResult run_within_hours(CampaignParts parts, const Task& task);
+    void run_rounds(const CampaignParts& parts);
     void keep_watch(Instant began, const std::stop_token& done);
     void report(Finding finding, const std::vector<Reach>& dead = {});
 

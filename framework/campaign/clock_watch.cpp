@@ -2,6 +2,7 @@
 
 #include <failover/base/proc.hpp>
 #include <failover/campaign/clock_watch.hpp>
+#include <failover/record/event.hpp>
 
 namespace failover {
 namespace {
@@ -53,7 +54,7 @@ ClockWatch::ClockWatch(EventSink& events, Duration lease)
               const ClockReading now = read_clocks();
               if (const auto finding = disturbance_between(std::exchange(last, now), now, lease)) {
                   events.note(finding->message);
-                  events.emit("finding", *finding);
+                  event::emit(events, event::Found{*finding});
               }
           }
       }) {}

@@ -34,8 +34,8 @@ Duration time_outside(const Period& whole, std::vector<Period> parts) {
 // Finds the other faults that may have kept the system's work away from one that met none.
 class IdleFault {
 public:
-    IdleFault(const Stage& stage, const TaskResult& task, const ActionResult& idle)
-        : stage_(stage), task_(task), idle_(idle) {}
+    IdleFault(const CampaignParts& parts, const TaskResult& task, const ActionResult& idle)
+        : parts_(parts), task_(task), idle_(idle) {}
 
     // Their ids; none unless together they cover nearly all of the idle fault's time.
     Strings hidden_by() const {
@@ -83,13 +83,8 @@ private:
 
     // The nodes at the other end of the traffic that the idle fault was for.
     Strings peers() const {
-        const auto named = idle_.plan.params.find("peers");
-        Strings nodes = names_of(stage_.context.topology.nodes);
-        std::erase_if(nodes, [&](const std::string& node) {
-            const bool left_out = named != idle_.plan.params.end() && named->second != "all" &&
-                                  !contains(split(named->second), node);
-            return left_out || contains(idle_.placement.nodes, node);
-        });
+        Strings nodes = idle_.footprint.peers.value_or(names_of(parts_.context.topology.nodes));
+        std::erase_if(nodes, [&](const std::string& node) { return contains(idle_.placement.nodes, node); });
         return nodes;
     }
 
@@ -102,12 +97,12 @@ private:
     }
 
     Period until_back_at_work(const Period& period, const Strings& nodes, bool ended) const {
-        const Instant serving = stage_.observer.serving_again(nodes, period.to + observers_lag)
+        const Instant serving = parts_.observer.serving_again(nodes, period.to + observers_lag)
                                     .value_or(period.to + (ended ? assumed_time_to_start : 0ms));
         return {period.from, std::min(serving, Clock::now()) + time_until_work_arrives};
     }
 
-    const Stage& stage_;
+    const CampaignParts& parts_;
     const TaskResult& task_;
     const ActionResult& idle_;
 };
@@ -123,17 +118,17 @@ std::string describe_idleness(const Context& context, const ActionResult& action
         kind.unit.empty() ? "work" : kind.unit, kind.advice.empty() ? "" : "; " + kind.advice);
 }
 
-std::optional<Finding> judge_contact(const Stage& stage, TaskResult& result) {
+std::optional<Finding> judge_contact(const CampaignParts& parts, TaskResult& result) {
     const bool all_ran = result.timeline.faults.size() == result.actions.size();
     for (ActionResult& action : result.actions) {
         // An agent refuses a fault on a service that another fault has ended, so it met nothing either.
-        const bool refused = all_ran && action.healed.proven && action.applied.evidence.contains("refused");
+        const bool refused = all_ran && action.healed.proven && ProofFacts(action.applied).refused;
         if (action.contact != 0 && !refused) {
             continue;
         }
-        action.hidden_by = IdleFault(stage, result, action).hidden_by();
+        action.hidden_by = IdleFault(parts, result, action).hidden_by();
         if (!action.hidden_by.empty()) {
-            stage.context.events.note(fmt::format("{} met nothing, which action {} of this task explains",
+            parts.context.events.note(fmt::format("{} met nothing, which action {} of this task explains",
                                                   action.period->description,
                                                   join(action.hidden_by, " or ")));
         }
@@ -143,7 +138,7 @@ std::optional<Finding> judge_contact(const Stage& stage, TaskResult& result) {
         } else if (action.hidden_by.empty() && !action.finding && action.plan.idle == IfIdle::inconclusive) {
             action.finding = {Verdict::inconclusive,
                               "no-contact",
-                              describe_idleness(stage.context, action),
+                              describe_idleness(parts.context, action),
                               {{"lines", {"If that is as intended, give the action idle=\"allow\"."}}}};
         }
     }
@@ -155,7 +150,7 @@ std::optional<Finding> judge_contact(const Stage& stage, TaskResult& result) {
     }
     return Finding{
         Verdict::inconclusive, "no-contact",
-        "no fault of the task met anything: " + describe_idleness(stage.context, result.actions.front())};
+        "no fault of the task met anything: " + describe_idleness(parts.context, result.actions.front())};
 }
 
 }  // namespace failover

@@ -16,9 +16,9 @@ bool collide(const Footprint& newcomer, const Footprint& other, bool other_is_st
 
 }  // namespace
 
-std::string FaultsInForce::objection(const std::string& id, const Footprint& newcomer,
-                                     std::vector<Reach> together,
-                                     const std::function<bool(const Entry&)>& counts) const {
+std::string FaultsInForce::obstacle(const std::string& id, const Footprint& newcomer,
+                                    std::vector<Reach> together,
+                                    const std::function<bool(const Entry&)>& counts) const {
     for (const auto& [other, entry] : entries_) {
         if (other != id && counts(entry)) {
             together.push_back(entry.footprint.touched);
@@ -29,29 +29,29 @@ std::string FaultsInForce::objection(const std::string& id, const Footprint& new
         together.push_back({"", newcomer.weakened});
     }
     together.push_back(newcomer.touched);
-    return limit_.objection(together);
+    return limit_.obstacle(together);
 }
 
-Hindrance FaultsInForce::hindrance_to(const std::string& id, const Footprint& footprint,
-                                      const std::vector<Reach>& stopped, bool keep_apart) const {
-    using enum Hindrance::Kind;
+Obstacle FaultsInForce::obstacle_to(const std::string& id, const Footprint& footprint,
+                                    const std::vector<Reach>& stopped, bool keep_apart) const {
+    using enum Obstacle::Kind;
     for (const auto& [other_id, entry] : entries_) {
         if (keep_apart && other_id != id && entry.active() &&
             collide(footprint, entry.footprint, entry.state == State::striking)) {
             return {timed_fault, "another action holds the service down there"};
         }
     }
-    const std::string reason = objection(id, footprint, stopped, [](const Entry&) { return true; });
+    const std::string reason = obstacle(id, footprint, stopped, [](const Entry&) { return true; });
     if (reason.empty()) {
         return {};
     }
     const auto stays = [](const Entry& entry) {
         return entry.state == State::unhealed || (entry.active() && !entry.footprint.timed);
     };
-    if (!objection(id, footprint, {}, stays).empty()) {
+    if (!obstacle(id, footprint, {}, stays).empty()) {
         return {other, reason};
     }
-    if (!objection(id, footprint, {}, [&](const Entry& entry) {
+    if (!obstacle(id, footprint, {}, [&](const Entry& entry) {
              return entry.state != State::recovering;
          }).empty()) {
         return {timed_fault, reason};

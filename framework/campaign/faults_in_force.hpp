@@ -16,11 +16,12 @@ struct Footprint {
     bool kills = false;   // the processes that are out of action are gone, and not merely halted or cut off
     bool may_end_service = false;
     Strings weakened;  // nodes that it leaves serving, but which count against the limit beside other faults
-    bool timed = false;  // it ends by itself, and not when another action does
+    std::optional<Strings> peers;  // see Action::peers()
+    bool timed = false;            // it ends by itself, and not when another action does
 };
 
 // Why an action cannot strike at present.
-struct Hindrance {
+struct Obstacle {
     enum class Kind {
         none,
         timed_fault,  // it passes when other faults have run their course
@@ -46,8 +47,8 @@ public:
 
     // `id`'s present footprint is left out. `stopped` are services that are down with no fault to explain it.
     // With `keep_apart`, the action also waits for faults that would take its processes away.
-    Hindrance hindrance_to(const std::string& id, const Footprint& footprint,
-                           const std::vector<Reach>& stopped, bool keep_apart) const;
+    Obstacle obstacle_to(const std::string& id, const Footprint& footprint, const std::vector<Reach>& stopped,
+                         bool keep_apart) const;
     // Replaces the action's footprint, if it has one.
     void add(const std::string& id, const Footprint& footprint);
     void took_effect(const std::string& id);
@@ -73,8 +74,8 @@ private:
         bool active() const { return state == State::striking || state == State::in_force; }
     };
 
-    std::string objection(const std::string& id, const Footprint& newcomer, std::vector<Reach> together,
-                          const std::function<bool(const Entry&)>& counts) const;
+    std::string obstacle(const std::string& id, const Footprint& newcomer, std::vector<Reach> together,
+                         const std::function<bool(const Entry&)>& counts) const;
     void record_downtimes(const std::string& id, const std::map<std::string, Instant>& back);
 
     SafetyLimit limit_;

@@ -1,5 +1,6 @@
 #include <failover/campaign/health_gate.hpp>
 #include <failover/core/unobservable.hpp>
+#include <failover/record/event.hpp>
 
 namespace failover {
 
@@ -101,7 +102,7 @@ Checkup HealthGate::await_unless(const std::function<bool()>& hopeless, Duration
         if (!health.healthy() && health.problem != reported && Clock::now() >= next_report) {
             reported = health.problem;
             next_report = Clock::now() + 2s;
-            events_.emit("waiting", {{"problem", reported.substr(0, reported.find('\n'))}});
+            event::emit(events_, event::Waiting{reported.substr(0, reported.find('\n'))});
         }
         return health.healthy();
     };

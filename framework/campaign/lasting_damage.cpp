@@ -34,7 +34,8 @@ void LastingDamage::add(const TaskResult& task, bool failed) {
     }
 }
 
-Json LastingDamage::explain(Finding& failure, std::int64_t failed, const std::vector<Reach>& dead) const {
+event::EarlierDamage LastingDamage::explain(Finding& failure, std::int64_t failed,
+                                            const std::vector<Reach>& dead) const {
     constexpr std::size_t most_named = 3;
     const std::scoped_lock lock(mutex_);
     Strings named;
@@ -47,7 +48,7 @@ Json LastingDamage::explain(Finding& failure, std::int64_t failed, const std::ve
         }
     }
     if (named.empty() || failure.verdict != Verdict::fail) {
-        return Json::object();
+        return {};
     }
     if (!failure.witness.is_object()) {
         failure.witness = Json::object();
@@ -59,7 +60,7 @@ Json LastingDamage::explain(Finding& failure, std::int64_t failed, const std::ve
         named.resize(most_named - 1);
         named.push_back(fmt::format("{} more", count - named.size()));
     }
-    return {{"replay_from", first}, {"earlier_damage", join(named, " or ")}};
+    return {first, join(named, " or ")};
 }
 
 }  // namespace failover

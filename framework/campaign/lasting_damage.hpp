@@ -13,10 +13,9 @@ public:
     // Takes note of a task that has been judged.
     void add(const TaskResult& task, bool failed);
 
-    // For a failure in or after the task `failed`: names the earlier faults in the finding's witness. Returns
-    // the fields `replay_from` and `earlier_damage` for its record; none if no earlier fault is suspect.
+    // For a failure in or after the task `failed`: names the earlier faults in the finding's witness.
     // For a service that is `dead`, the fault that last restarted it is suspect too.
-    Json explain(Finding& failure, std::int64_t failed, const std::vector<Reach>& dead) const;
+    event::EarlierDamage explain(Finding& failure, std::int64_t failed, const std::vector<Reach>& dead) const;
 
 private:
     struct Suspect {

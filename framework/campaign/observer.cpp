@@ -1,4 +1,5 @@
 #include <failover/campaign/observer.hpp>
+#include <failover/record/event.hpp>
 
 namespace failover {
 namespace {
@@ -99,7 +100,7 @@ void Observer::watch(const std::stop_token& stop) {
         if (members) {
             record(std::move(*members));
         } else if (std::exchange(known_, false)) {
-            events_.emit("members", {{"members", Members()}, {"unknown", true}});
+            event::emit(events_, event::MembersSeen{.unknown = true});
         }
         ++looks_done_;
         changed_.notify_all();
@@ -125,7 +126,7 @@ void Observer::record(Members members) {
         if (states_.size() > changes_kept) {
             states_.pop_front();
         }
-        events_.emit("members", {{"members", members_}});
+        event::emit(events_, event::MembersSeen{members_});
     }
 }
 

@@ -8,81 +8,82 @@
 
 namespace failover {
 
-Placer::Placer(const Stage& stage, TaskBoard& board, const PlannedAction& plan, std::int64_t task)
-    : stage_(stage),
+Placer::Placer(const CampaignParts& parts, TaskBoard& board, const PlannedAction& plan, std::int64_t task)
+    : parts_(parts),
       board_(board),
       plan_(plan),
-      type_(stage.context.registry.actions.at(plan.type)),
+      type_(parts.context.registry.actions.at(plan.type)),
       task_(task),
-      stop_(stage.stops.wind_up) {}
+      stop_(parts.stops.wind_up) {}
 
 std::string Placer::place() {
     return wait_until_admitted([this] { return try_to_place(); });
 }
 
 // The time that the task's own timed faults take is not counted, since they are sure to end.
-std::string Placer::wait_until_admitted(const std::function<Hindrance()>& try_once) {
-    const Duration recovery = std::max(*plan_.timeout, stage_.context.settings.duration("recovery.timeout"));
+std::string Placer::wait_until_admitted(const std::function<Obstacle()>& try_once) {
+    const Duration recovery = std::max(*plan_.timeout, parts_.context.settings.duration("recovery.timeout"));
     for (Instant waiting_since = Clock::now();;) {
-        const Hindrance hindrance = try_once();
-        if (hindrance.kind == Hindrance::Kind::none) {
+        const Obstacle obstacle = try_once();
+        if (obstacle.kind == Obstacle::Kind::none) {
             return {};
         }
-        const Duration patience = hindrance.kind == Hindrance::Kind::recovery ? recovery : *plan_.timeout;
-        if (hindrance.kind == Hindrance::Kind::timed_fault) {
+        const Duration patience = obstacle.kind == Obstacle::Kind::recovery ? recovery : *plan_.timeout;
+        if (obstacle.kind == Obstacle::Kind::timed_fault) {
             waiting_since = Clock::now();
-        } else if (hindrance.kind == Hindrance::Kind::recovery) {
+        } else if (obstacle.kind == Obstacle::Kind::recovery) {
             release_recovered_nodes();
         }
         if (since(waiting_since) >= patience || !sleep_for(50ms, stop_)) {
-            return fmt::format("waited {} in vain: {}", format_duration(patience), hindrance.reason);
+            return fmt::format("waited {} in vain: {}", format_duration(patience), obstacle.reason);
         }
     }
 }
 
-Hindrance Placer::try_to_place() {
-    Members members = has_selector(plan_.target, Selector::Kind::role)
-                          ? stage_.observer.fresh(*plan_.timeout, stop_).value_or(Members())
-                          : stage_.observer.latest();
+Obstacle Placer::try_to_place() {
+    Members members = Target::parse(plan_.target).has(Selector::Kind::role)
+                          ? parts_.observer.fresh(*plan_.timeout, stop_).value_or(Members())
+                          : parts_.observer.latest();
     const std::vector<Reach> stopped = stopped_services();
     board_.await_choices_before(plan_, stop_);
-    const Pool pool = Pool::of(stage_.context.topology, plan_.service);
-    const Selection selection = select_nodes(plan_, pool, board_.scene_for(plan_, std::move(members)));
-    Hindrance hindrance{Hindrance::Kind::other,
-                        fmt::format("no node that may be faulted fits '{}'", selection.missing)};
+    const Pool pool = Pool::of(parts_.context.topology, plan_.service);
+    const Selection selection =
+        select_nodes(plan_, pool, board_.placement_facts_for(plan_, std::move(members)));
+    Obstacle obstacle{Obstacle::Kind::other,
+                      fmt::format("no node that may be faulted fits '{}'", selection.missing)};
     if (selection.missing.empty()) {
         placement_ = selection.placement;
         action_ = make_action(placement_.nodes);
         const Strings at_once =
             type_.one_node_at_a_time ? Strings{placement_.nodes.front()} : placement_.nodes;
         footprint_ = footprint_on(at_once, action_->out_of_action());
-        hindrance = board_.admit(plan_, placement_, footprint_, stopped);
+        obstacle = board_.admit(plan_, placement_, footprint_, stopped);
     }
     board_.has_chosen(plan_.id);
-    return hindrance;
+    return obstacle;
 }
 
 std::string Placer::await_turn_of(const std::string& node) {
-    std::string hindrance = wait_until_admitted(
+    std::string obstacle = wait_until_admitted(
         [&] { return board_.admit(plan_, placement_, footprint_on({node}, {node}), stopped_services()); });
-    stage_.restarter.leave_alone(plan_.id, {node});
-    return hindrance;
+    parts_.restarter.leave_alone(plan_.id, {node});
+    return obstacle;
 }
 
 std::unique_ptr<Action> Placer::make_action(const Strings& nodes) {
-    const Duration recovery = stage_.context.settings.duration("recovery.timeout");
+    const Duration recovery = parts_.context.settings.duration("recovery.timeout");
     return type_.make({
-        .context = stage_.context,
+        .context = parts_.context,
         .id = fmt::format("{}-{}", task_, random_token(6)),
         .service = plan_.service,
         .nodes = nodes,
-        .params = action_parameters(stage_.context, plan_),
+        .params = action_parameters(parts_.context, plan_),
         .timeout = *plan_.timeout,
         .leader = [this] { return find_leader(); },
         .await_health =
             [this, recovery](const auto& /*abort, which stop_ follows*/) {
-                stage_.restarter.leave_alone(plan_.id, {});
-                return stage_.health.await(recovery, stop_).healthy() && !stop_.stop_requested();
+                parts_.restarter.leave_alone(plan_.id, {});
+                return parts_.health.await(recovery, stop_).healthy() && !stop_.stop_requested();
             },
         .await_turn_of = [this](const std::string& node) { return await_turn_of(node); },
     });
@@ -99,13 +100,9 @@ Footprint Placer::footprint_on(const Strings& nodes, const Strings& out_of_actio
                         .out_of_action = {service, out_of_action},
                         .kills = kills,
                         .may_end_service = type_.may_end_service,
+                        .weakened = action_->weakened(),
+                        .peers = action_->peers(),
                         .timed = plan_.until.empty()};
-    // These shapes of Partition cut links between nodes that are not their targets, and the quorum that is
-    // left depends on every node.
-    const auto shape = plan_.params.find("shape");
-    if (shape != plan_.params.end() && (shape->second == "bridge" || shape->second == "ring")) {
-        footprint.weakened = Pool::of(stage_.context.topology, plan_.service).all;
-    }
     footprint.touched.nodes.insert(footprint.touched.nodes.end(), out_of_action.begin(), out_of_action.end());
     return footprint;
 }
@@ -114,17 +111,17 @@ Footprint Placer::footprint_on(const Strings& nodes, const Strings& out_of_actio
 std::vector<Reach> Placer::stopped_services() const {
     std::vector<Reach> stopped;
     // The health check came a moment before the task, so an action that strikes at once need not ask.
-    if (!SafetyLimit(stage_.context).applies() || (plan_.after.empty() && plan_.at == 0ms && !action_)) {
+    if (!SafetyLimit(parts_.context).applies() || (plan_.after.empty() && plan_.at == 0ms && !action_)) {
         return stopped;
     }
     const auto ask = [&](const Node& node) {
         try {
-            return stage_.context.cluster->unready_on(node.name);
+            return parts_.context.cluster->unready_on(node.name);
         } catch (const Unobservable&) {
             return UnreadyServices();  // The health check reports a silent agent.
         }
     };
-    for (const UnreadyServices& of_node : map_in_parallel(stage_.context.topology.nodes, ask)) {
+    for (const UnreadyServices& of_node : map_in_parallel(parts_.context.topology.nodes, ask)) {
         for (const UnreadyService& service : of_node) {
             if (service.stopped) {
                 stopped.push_back({service.service, {service.node}});
@@ -136,7 +133,7 @@ std::vector<Reach> Placer::stopped_services() const {
 
 void Placer::release_recovered_nodes() {
     const std::map<std::string, Reach> recovering = board_.recovering();
-    const std::optional<Members> members = stage_.observer.fresh(*plan_.timeout, stop_);
+    const std::optional<Members> members = parts_.observer.fresh(*plan_.timeout, stop_);
     for (const auto& [id, nodes] : recovering) {
         const Reach& reach = nodes;
         const auto is_away = [&](const Member& member) {
@@ -144,7 +141,7 @@ void Placer::release_recovered_nodes() {
         };
         const auto is_ready = [&](const std::string& node) {
             return std::ranges::none_of(
-                stage_.context.cluster->unready_on(node),
+                parts_.context.cluster->unready_on(node),
                 [&](const UnreadyService& each) { return reach.touches(each.service, node); });
         };
         try {
@@ -161,13 +158,13 @@ void Placer::release_recovered_nodes() {
 std::string Placer::find_leader() const {
     std::string leader;
     const auto found = [&] {
-        const Members members = stage_.observer.fresh(*plan_.timeout, stage_.stops.abort).value_or(Members());
+        const Members members = parts_.observer.fresh(*plan_.timeout, parts_.stops.abort).value_or(Members());
         for (const Member& member : members) {
             leader = contains(roles_of(members, plan_.service, member.node), "leader") ? member.node : leader;
         }
         return !leader.empty();
     };
-    wait_for(found, *plan_.timeout, stage_.stops.abort, 50ms);
+    wait_for(found, *plan_.timeout, parts_.stops.abort, 50ms);
     return leader;
 }
 

@@ -1,7 +1,7 @@
 // Finds the nodes for one action, and waits until it may strike there. Belongs to that action's thread.
 #pragma once
 
-#include <failover/campaign/stage.hpp>
+#include <failover/campaign/campaign_parts.hpp>
 #include <failover/campaign/task_board.hpp>
 
 namespace failover {
@@ -9,7 +9,7 @@ namespace failover {
 class Placer {
 public:
     // All three must outlive this object, and this object the action that it makes.
-    Placer(const Stage& stage, TaskBoard& board, const PlannedAction& plan, std::int64_t task);
+    Placer(const CampaignParts& parts, TaskBoard& board, const PlannedAction& plan, std::int64_t task);
 
     // Returns why the action could not land in time, or empty once it has its nodes.
     std::string place();
@@ -20,8 +20,8 @@ public:
     const Footprint& footprint() const { return footprint_; }
 
 private:
-    std::string wait_until_admitted(const std::function<Hindrance()>& try_once);
-    Hindrance try_to_place();
+    std::string wait_until_admitted(const std::function<Obstacle()>& try_once);
+    Obstacle try_to_place();
     std::string await_turn_of(const std::string& node);
     std::unique_ptr<Action> make_action(const Strings& nodes);
     Footprint footprint_on(const Strings& nodes, const Strings& out_of_action) const;
@@ -29,7 +29,7 @@ private:
     void release_recovered_nodes();
     std::string find_leader() const;
 
-    const Stage& stage_;
+    const CampaignParts& parts_;
     TaskBoard& board_;
     const PlannedAction& plan_;
     const ActionType& type_;

@@ -5,7 +5,7 @@
 #include <failover/campaign/plan_check.hpp>
 #include <failover/campaign/safety.hpp>
 #include <failover/campaign/selector.hpp>
-#include <failover/core/moment.hpp>
+#include <failover/core/task_moment.hpp>
 
 namespace failover {
 namespace {
@@ -13,21 +13,21 @@ namespace {
 constexpr std::size_t most_actions = 200;
 
 Strings if_given(const std::string& moment) {
-    return moment.empty() ? Strings() : Strings{at_the_latest(moment)};
+    return moment.empty() ? Strings() : Strings{Moment::parse(moment).at_the_latest().text()};
 }
 
 // The moments, "ID" and "ID.end", that each moment of a task waits for.
 std::map<std::string, Strings> dependencies(const Task& task) {
     std::map<std::string, Strings> waits;
     for (const PlannedAction& action : task.actions) {
-        if (!is_plain_name(action.id) || action.id == "end" || Trigger::parse(action.id).end) {
+        if (!is_plain_name(action.id) || Moment::parse(action.id).kind != Moment::Kind::effect) {
             throw InputError(fmt::format("'{}' cannot be an action's id", action.id));
         }
         if (waits.contains(action.id)) {
             throw InputError(fmt::format("two actions have the id '{}'", action.id));
         }
         Strings& before_start = waits[action.id] = if_given(action.after);
-        for (const Selector& selector : parse_selectors(action.target)) {
+        for (const Selector& selector : Target::parse(action.target).selectors) {
             if (selector.kind == Selector::Kind::same) {
                 if (std::ranges::find(task.actions, selector.argument, &PlannedAction::id) ==
                     task.actions.end()) {
@@ -127,7 +127,7 @@ void PlanCheck::complete_action(PlannedAction& action) const {
 
 void PlanCheck::check_target(const PlannedAction& action) const {
     const Pool pool = Pool::of(context_.topology, action.service);
-    for (const auto& [kind, name] : parse_selectors(action.target)) {
+    for (const auto& [kind, name] : Target::parse(action.target).selectors) {
         if (kind == Selector::Kind::role && !role_names_.empty() && !contains(role_names_, name)) {
             throw InputError(unknown_name("role", name, role_names_));
         }
@@ -154,7 +154,7 @@ std::string PlanCheck::obstacle(const Task& task) const {
 
 std::string PlanCheck::action_obstacle(const PlannedAction& action) const {
     const ActionType& type = context_.registry.actions.at(action.type);
-    if (type.destructive && !context_.topology.lab &&
+    if (type.destructive && !context_.topology.traits.disposable &&
         !contains(context_.settings.list("safety.allow"), type.name)) {
         return "it is destructive, and safety.allow does not name it";
     }
@@ -162,7 +162,7 @@ std::string PlanCheck::action_obstacle(const PlannedAction& action) const {
     Strings named;
     std::size_t count = 0;
     bool open = false;  // it may land on any node of the pool
-    for (const Selector& selector : parse_selectors(action.target)) {
+    for (const Selector& selector : Target::parse(action.target).selectors) {
         if (selector.kind == Selector::Kind::minority && pool.count(selector) == 0) {
             return fmt::format("there is no minority of {}", counted(std::ssize(pool.all), "node"));
         }
@@ -177,8 +177,8 @@ std::string PlanCheck::action_obstacle(const PlannedAction& action) const {
     const auto at_once = static_cast<std::ptrdiff_t>(type.one_node_at_a_time ? 1 : count);
     const Reach sample{type.needs_service ? action.service : "",
                        {possible.begin(), possible.begin() + at_once}};
-    if (std::string objection = SafetyLimit(context_).objection({sample}); !objection.empty()) {
-        return objection;
+    if (std::string obstacle = SafetyLimit(context_).obstacle({sample}); !obstacle.empty()) {
+        return obstacle;
     }
     const Settings params = action_parameters(context_, action);
     for (const std::string& node : possible) {

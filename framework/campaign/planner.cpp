@@ -73,21 +73,19 @@ std::vector<Offer> Planner::complete_offers(const Component<ActionProvider>& pro
     return offers;
 }
 
-void Planner::check_unused_file(const ChosenComponents& chosen) const {
-    const auto& provider = context_.registry.providers.at("FileActionProvider");
-    const std::vector<Element>& elements = context_.config.elements();
-    const bool written = context_.settings.given("action.file.name") ||
-                         find_named(elements, "task") != nullptr || find_named(elements, "action") != nullptr;
-    if (written && !contains(chosen.providers, &provider)) {
-        complete_offers(provider);
-        context_.events.note(
-            "your <task> and <action> elements are not used, since action.provider does not name "
-            "FileActionProvider");
+// An unused provider's offers are checked too, since its mistakes would otherwise show only later.
+void Planner::check_unused_providers(const ChosenComponents& chosen) const {
+    for (const auto& provider : context_.registry.providers.all()) {
+        const bool unused = provider.if_unused && !contains(chosen.providers, &provider);
+        if (const std::string remark = unused ? provider.if_unused(context_) : ""; !remark.empty()) {
+            complete_offers(provider);
+            context_.events.note(remark);
+        }
     }
 }
 
 std::vector<Offer> Planner::gather(const ChosenComponents& chosen) const {
-    check_unused_file(chosen);
+    check_unused_providers(chosen);
     std::vector<Offer> offers;
     std::set<std::string> left_out;
     for (const auto* provider : chosen.providers) {
@@ -122,7 +120,7 @@ bool Planner::may_drop_offers() const {
 }
 
 void Planner::learn(const Judgement& judgement, const TaskResult& result) {
-    policy_->learn(judgement);
+    policy_->learn_from(judgement, result.course);
     idle_.learn(result);
     std::erase_if(offers_, [this](const Offer& offer) { return idle_.spoil(offer.task); });
 }

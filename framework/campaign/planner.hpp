@@ -30,7 +30,7 @@ public:
 private:
     std::vector<Offer> gather(const ChosenComponents& chosen) const;
     std::vector<Offer> complete_offers(const Component<ActionProvider>& provider) const;
-    void check_unused_file(const ChosenComponents& chosen) const;
+    void check_unused_providers(const ChosenComponents& chosen) const;
     double weight_of(const Offer& offer) const;
     std::optional<Task> draw();
 

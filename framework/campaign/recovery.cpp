@@ -28,11 +28,9 @@ Finding never_recovered(const Checkup& health, const TaskResult& result, Duratio
         return service.stopped && !service.node.empty() &&
                std::ranges::none_of(result.actions, [&](const ActionResult& action) {
                    // A fault that was refused on one node may have struck the others.
-                   const Json& evidence =
-                       action.applied.proven ? action.applied.evidence : action.healed.evidence;
-                   const Json::json_pointer applied("/nodes/" + service.node + "/applied");
+                   const ProofFacts facts(action.applied.proven ? action.applied : action.healed);
                    return action.period && contains(action.placement.nodes, service.node) &&
-                          !(evidence.contains(applied) && evidence[applied] == false);
+                          !contains(facts.untouched, service.node);
                });
     };
     if (const auto dead = std::ranges::find_if(health.services, died_by_itself);
@@ -45,28 +43,28 @@ Finding never_recovered(const Checkup& health, const TaskResult& result, Duratio
 }  // namespace
 
 // Healthy, then serving, then healthy still: a returning node may upset a cluster that had just settled.
-Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResult& result) {
+Judgement await_recovery(const CampaignParts& parts, DataValidator& validator, TaskResult& result) {
     Timeline& timeline = result.timeline;
-    const Settings& settings = stage.context.settings;
+    const Settings& settings = parts.context.settings;
     // A fault that could not be healed is not the cluster's failure, and gets only the time of its lease.
     const bool all_healed = std::ranges::all_of(
         result.actions, [](const ActionResult& action) { return !action.period || action.healed.proven; });
     const Duration timeout = settings.duration(all_healed ? "recovery.timeout" : "action.lease");
-    const std::stop_token& stop = stage.stops.abort;
+    const std::stop_token& stop = parts.stops.abort;
     const Instant healed = Clock::now();
     Checkup health =
-        all_healed ? stage.health.await_recovery(timeout, 0ms, stop) : stage.health.await(timeout, stop);
+        all_healed ? parts.health.await_recovery(timeout, 0ms, stop) : parts.health.await(timeout, stop);
     const Instant converged = Clock::now();
     if (health.healthy() || health.damaged) {
-        stage.context.events.emit(
-            "recovered", {{"task", timeline.task}, {"converge_ms", between(healed, converged).count()}});
+        event::emit(parts.context.events,
+                    event::Recovered{timeline.task, between(healed, converged).count()});
         validator.await_successes(timeout, stop);
         sleep_until(end_of_exits(result), stop);
         health = health.damaged
-                     ? stage.health.await(0ms, stop)
-                     : stage.health.await_recovery(timeout, settings.duration("recovery.uptime"), stop);
+                     ? parts.health.await(0ms, stop)
+                     : parts.health.await_recovery(timeout, settings.duration("recovery.uptime"), stop);
     }
-    stage.restarter.converged();
+    parts.restarter.converged();
     result.dead = health.dead();
     if (stop.stop_requested() || (!all_healed && !health.healthy())) {
         return {};

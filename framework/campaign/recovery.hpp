@@ -2,11 +2,11 @@
 #pragma once
 
 #include <failover/campaign/action_result.hpp>
-#include <failover/campaign/stage.hpp>
+#include <failover/campaign/campaign_parts.hpp>
 
 namespace failover {
 
 // Sets the timeline's `recovered` if the cluster converged.
-Judgement await_recovery(const Stage& stage, DataValidator& validator, TaskResult& result);
+Judgement await_recovery(const CampaignParts& parts, DataValidator& validator, TaskResult& result);
 
 }  // namespace failover

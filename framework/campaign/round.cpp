@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include <failover/base/censor.hpp>
 #include <failover/campaign/action_run.hpp>
 #include <failover/campaign/contact.hpp>
 #include <failover/campaign/recovery.hpp>
 #include <failover/campaign/round.hpp>
+#include <failover/config/censor.hpp>
 
 namespace failover {
 namespace {
@@ -24,13 +24,13 @@ std::string describe_faults(const Timeline& timeline) {
 }
 
 // For each proven fault, those that were in force when it began.
-Json overlaps_in(const TaskResult& result) {
-    Json overlaps = Json::object();
+std::map<std::string, Strings> overlaps_in(const TaskResult& result) {
+    std::map<std::string, Strings> overlaps;
     for (const ActionResult& action : result.actions) {
         if (!action.applied.proven) {
             continue;
         }
-        Json& earlier = overlaps[action.plan.id] = Json::array();
+        Strings& earlier = overlaps[action.plan.id];
         for (const FaultPeriod& other : result.timeline.faults) {
             if (other.began < action.period->began && other.ended > action.period->began) {
                 earlier.push_back(other.id);
@@ -40,9 +40,9 @@ Json overlaps_in(const TaskResult& result) {
     return overlaps;
 }
 
-Judgement judge_actions(const Stage& stage, TaskResult& result) {
+Judgement judge_actions(const CampaignParts& parts, TaskResult& result) {
     Judgement judgement;
-    if (std::optional<Finding> all_idle = judge_contact(stage, result)) {
+    if (std::optional<Finding> all_idle = judge_contact(parts, result)) {
         judgement.findings.push_back(std::move(*all_idle));
     }
     for (const ActionResult& action : result.actions) {
@@ -51,11 +51,12 @@ Judgement judge_actions(const Stage& stage, TaskResult& result) {
         }
     }
     if (!result.timeline.faults.empty()) {
-        if (const auto delay = stage.observer.new_leader_after(result.timeline.faults.front().began)) {
+        if (const auto delay = parts.observer.new_leader_after(result.timeline.faults.front().began)) {
             judgement.figures["new_leader_ms"] = delay->count();
         }
-        judgement.figures["states"] = stage.observer.states_since(result.timeline.faults.front().began);
-        judgement.figures["overlaps"] = overlaps_in(result);
+        result.course = {parts.observer.states_since(result.timeline.faults.front().began),
+                         overlaps_in(result)};
+        judgement.figures.update({{"states", result.course.states}, {"overlaps", result.course.overlaps}});
     }
     return judgement;
 }
@@ -68,12 +69,12 @@ void keep_history(const fs::path& run_dir, const Task& task) {
 }
 
 // The clients have to be at work first, or there would be nothing to lose.
-TaskResult act(const Stage& stage, const Task& task, DataValidator& validator, Judgement& judgement) {
-    const Duration timeout = stage.context.settings.duration("action.timeout");
-    if (validator.await_successes(timeout, stage.stops.wind_up)) {
-        return run_actions(stage, task);
+TaskResult act(const CampaignParts& parts, const Task& task, DataValidator& validator, Judgement& judgement) {
+    const Duration timeout = parts.context.settings.duration("action.timeout");
+    if (validator.await_successes(timeout, parts.stops.wind_up)) {
+        return run_actions(parts, task);
     }
-    if (!stage.stops.wind_up.stop_requested()) {
+    if (!parts.stops.wind_up.stop_requested()) {
         judgement.findings.push_back(
             {Verdict::inconclusive, "no-evidence",
              fmt::format("no fault was injected, since too few operations succeeded in {}",
@@ -88,65 +89,66 @@ bool held_only_idle_offers(const Judgement& judgement, const TaskResult& result)
                                [](const ActionResult& action) { return action.plan.idle == IfIdle::drop; });
 }
 
-void record_round(const Stage& stage, const Task& task, RoundResult& round) {
+void record_round(const CampaignParts& parts, const Task& task, RoundResult& round) {
     Judgement& judgement = round.judgement;
-    Json outcome = Json::object();
     const auto failure = std::ranges::find(judgement.findings, Verdict::fail, &Finding::verdict);
-    if (failure != judgement.findings.end()) {
-        outcome = stage.damage.explain(*failure, task.timestamp, round.task.dead);
-    }
-    stage.damage.add(round.task, judgement.verdict() >= Verdict::fail);
-    outcome.update({{"name", task.name},
-                    {"verdict", to_string(judgement.verdict())},
-                    {"cut_short", round.cut_short},
-                    {"set_aside", round.set_aside},
-                    {"faults", describe_faults(round.task.timeline)},
-                    {"findings", judgement.findings},
-                    {"figures", judgement.figures},
-                    {"actions", round.task.actions}});
+    const event::EarlierDamage damage = failure == judgement.findings.end()
+                                            ? event::EarlierDamage()
+                                            : parts.damage.explain(*failure, task.timestamp, round.task.dead);
+    parts.damage.add(round.task, judgement.verdict() >= Verdict::fail);
+    event::TaskFinished finished{damage,
+                                 task.timestamp,
+                                 task.name,
+                                 judgement.verdict(),
+                                 round.cut_short,
+                                 round.set_aside,
+                                 describe_faults(round.task.timeline),
+                                 judgement.findings,
+                                 event::TaskFigures(judgement.figures)};
+    std::ranges::transform(round.task.actions, std::back_inserter(finished.actions), record_of);
     if (judgement.verdict() >= Verdict::fail) {
-        keep_history(stage.context.run_dir, task);
+        keep_history(parts.context.run_dir, task);
     }
-    Censor(stage.context.config).apply(outcome);
-    stage.journal.finished(task.timestamp, outcome);
-    outcome["task"] = task.timestamp;
-    stage.context.events.emit("task_finished", std::move(outcome));
+    Json fields = event::fields_of(finished);
+    Censor(parts.context.config).apply(fields);
+    parts.journal.finished(task.timestamp, std::move(fields));
+    event::emit(parts.context.events, finished);
 }
 
 }  // namespace
 
-RoundResult run_round(const Stage& stage, const Task& task, DataValidator& validator,
+RoundResult run_round(const CampaignParts& parts, const Task& task, DataValidator& validator,
                       const std::optional<Finding>& standing) {
-    for (const auto& tool : stage.tools) {
+    for (const auto& tool : parts.tools) {
         tool->task_began(task.timestamp);
     }
     validator.start(task.timestamp);
     Judgement judgement;
-    TaskResult result = act(stage, task, validator, judgement);
-    const bool wound_up = stage.stops.wind_up.stop_requested();
-    const Judgement recovery = await_recovery(stage, validator, result);
+    TaskResult result = act(parts, task, validator, judgement);
+    const bool wound_up = parts.stops.wind_up.stop_requested();
+    const Judgement recovery = await_recovery(parts, validator, result);
     validator.stop();
 
-    judgement.add(judge_actions(stage, result));
-    if (std::optional<Finding> trouble = stage.health.take_agent_trouble()) {
+    judgement.add(judge_actions(parts, result));
+    if (std::optional<Finding> trouble = parts.health.take_agent_trouble()) {
         judgement.findings.push_back(std::move(*trouble));
     }
-    const Judgement data = validator.verdict(result.timeline, stage.stops.abort);
+    const Judgement data = validator.verdict(result.timeline, parts.stops.abort);
     // What the final read found says more than the cluster's own account of its damage.
     // A diverged member is also the cause of a cluster that never converges.
     const bool data_first =
         result.timeline.recovered || (data.worst() != nullptr && data.worst()->kind == "replica-diverged");
     judgement.add(data_first ? data : recovery);
     judgement.add(data_first ? recovery : data);
-    for (const auto& tool : stage.tools) {
-        judgement.add(tool->task_ended(result.timeline, stage.stops.abort));
+    for (const auto& tool : parts.tools) {
+        judgement.add(tool->task_ended(result.timeline, parts.stops.abort));
     }
     if (standing) {
         judgement.findings.push_back(*standing);
     }
     // A task that the campaign's own end left without evidence says nothing about the cluster.
     const bool all_ran = result.timeline.faults.size() == task.actions.size();
-    const bool unfinished = stage.stops.abort.stop_requested() ||
+    const bool unfinished = parts.stops.abort.stop_requested() ||
                             (wound_up && (!all_ran || judgement.verdict() != Verdict::pass));
     const bool cut_short = unfinished && judgement.verdict() < Verdict::fail;
     if (cut_short) {
@@ -154,7 +156,7 @@ RoundResult run_round(const Stage& stage, const Task& task, DataValidator& valid
     }
     const bool set_aside = held_only_idle_offers(judgement, result);
     RoundResult round{std::move(judgement), std::move(result), cut_short, set_aside};
-    record_round(stage, task, round);
+    record_round(parts, task, round);
     return round;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/campaign/action_result.hpp>
-#include <failover/campaign/stage.hpp>
+#include <failover/campaign/campaign_parts.hpp>
 
 namespace failover {
 
@@ -14,7 +14,7 @@ struct RoundResult {
 };
 
 // The cluster is healthy on entry. `standing` is a finding that every task of this run has, if any.
-RoundResult run_round(const Stage& stage, const Task& task, DataValidator& validator,
+RoundResult run_round(const CampaignParts& parts, const Task& task, DataValidator& validator,
                       const std::optional<Finding>& standing);
 
 }  // namespace failover

@@ -25,7 +25,7 @@ std::size_t nodes_reached(const Service& service, const std::vector<Reach>& reac
 SafetyLimit::SafetyLimit(const Context& context)
     : topology_(context.topology), most_nodes_(context.settings.integer("safety.max.nodes")) {}
 
-std::string SafetyLimit::objection(const std::vector<Reach>& reaches) const {
+std::string SafetyLimit::obstacle(const std::vector<Reach>& reaches) const {
     if (most_nodes_ > 0) {
         std::set<std::string> nodes;
         for (const Reach& reach : reaches) {
@@ -38,7 +38,7 @@ std::string SafetyLimit::objection(const std::vector<Reach>& reaches) const {
     }
     for (const Service& service : topology_.services) {
         const std::size_t reached = nodes_reached(service, reaches);
-        if (!topology_.lab && reached * 2 >= service.nodes.size()) {
+        if (!topology_.traits.disposable && reached * 2 >= service.nodes.size()) {
             return fmt::format(
                 "it would fault {} of the {} of {} at once, which is not a minority; "
                 "set safety.max.nodes to allow that",

@@ -23,10 +23,10 @@ public:
     // `context` must outlive this object.
     explicit SafetyLimit(const Context& context);
 
-    // A lab has no limit unless safety.max.nodes sets one.
-    bool applies() const { return most_nodes_ > 0 || !topology_.lab; }
+    // A disposable cluster has no limit unless safety.max.nodes sets one.
+    bool applies() const { return most_nodes_ > 0 || !topology_.traits.disposable; }
     // Why these may not be in force together, or empty.
-    std::string objection(const std::vector<Reach>& reaches) const;
+    std::string obstacle(const std::vector<Reach>& reaches) const;
 
 private:
     const Topology& topology_;

@@ -8,59 +8,36 @@ namespace {
 
 using Kind = Selector::Kind;
 
-bool fits(const Selector& selector, const PlannedAction& action, const Scene& scene,
+bool fits(const Selector& selector, const PlannedAction& action, const PlacementFacts& facts,
           const std::string& node) {
     switch (selector.kind) {
         case Kind::node:
             return node == selector.argument;
         case Kind::role:
-            return contains(roles_of(scene.members, action.service, node), selector.argument);
+            return contains(roles_of(facts.members, action.service, node), selector.argument);
         case Kind::same:
-            return contains(scene.chosen.at(selector.argument), node);
+            return contains(facts.chosen.at(selector.argument), node);
         default:
             return true;
     }
 }
 
-// Lower is better. A replay keeps a recorded node's stand-in, and keeps other recorded nodes off it.
-int reluctance(const Scene& scene, const std::string& recorded, const std::string& node) {
-    const auto stand_in = scene.stand_ins.find(recorded);
-    if (stand_in != scene.stand_ins.end() && stand_in->second == node) {
+// The node with the lowest rank is chosen. A replay keeps a recorded node's stand-in, and keeps other
+// recorded nodes off it.
+int rank_of(const PlacementFacts& facts, const std::string& recorded, const std::string& node) {
+    const auto stand_in = facts.stand_ins.find(recorded);
+    if (stand_in != facts.stand_ins.end() && stand_in->second == node) {
         return 0;
     }
     const bool plays_another =
-        std::ranges::any_of(scene.stand_ins, [&](const auto& pair) { return pair.second == node; });
-    if (plays_another || contains(scene.avoid, node)) {
+        std::ranges::any_of(facts.stand_ins, [&](const auto& pair) { return pair.second == node; });
+    if (plays_another || contains(facts.avoid, node)) {
         return 3;
     }
     return node == recorded ? 1 : 2;
 }
 
 }  // namespace
-
-std::vector<Selector> parse_selectors(std::string_view target) {
-    static const std::map<std::string, Kind> words{{"random", Kind::random},
-                                                   {"minority", Kind::minority},
-                                                   {"majority", Kind::majority},
-                                                   {"all", Kind::all}};
-    std::vector<Selector> selectors;
-    for (const std::string& text : split(target)) {
-        if (words.contains(text)) {
-            selectors.push_back({words.at(text), text});
-        } else if (text.starts_with("role:") || text.starts_with("same:")) {
-            selectors.push_back(
-                {text[0] == 'r' ? Kind::role : Kind::same, std::string(trim(text.substr(5)))});
-        } else {
-            selectors.push_back({Kind::node, text});
-        }
-    }
-    return selectors;
-}
-
-bool has_selector(std::string_view target, Selector::Kind kind) {
-    return std::ranges::any_of(parse_selectors(target),
-                               [&](const Selector& each) { return each.kind == kind; });
-}
 
 Pool Pool::of(const Topology& topology, const std::string& service) {
     Pool pool{service.empty() ? names_of(topology.nodes) : topology.service(service).nodes};
@@ -94,28 +71,28 @@ Strings roles_of(const Members& members, const std::string& service, const std::
     return found == members.end() ? Strings() : found->roles;
 }
 
-Selection select_nodes(const PlannedAction& action, const Pool& pool, const Scene& scene) {
+Selection select_nodes(const PlannedAction& action, const Pool& pool, const PlacementFacts& facts) {
     Strings shuffled = pool.faultable;
     Random(action.seed).shuffle(shuffled);
-    const std::vector<Selector> selectors = parse_selectors(action.target);
+    const std::vector<Selector> selectors = Target::parse(action.target).selectors;
     Placement placement{action.id};
     for (std::size_t index = 0; index < selectors.size(); ++index) {
         const Selector& selector = selectors[index];
         Strings fitting;
         std::ranges::copy_if(shuffled, std::back_inserter(fitting), [&](const std::string& node) {
-            return !contains(placement.nodes, node) && fits(selector, action, scene, node);
+            return !contains(placement.nodes, node) && fits(selector, action, facts, node);
         });
         const std::string recorded = index < action.recorded_nodes.size() ? action.recorded_nodes[index] : "";
         std::ranges::stable_sort(fitting, {},
-                                 [&](const std::string& node) { return reluctance(scene, recorded, node); });
+                                 [&](const std::string& node) { return rank_of(facts, recorded, node); });
         const std::size_t wanted = selector.kind == Kind::same ? fitting.size() : pool.count(selector);
         if (fitting.empty() || fitting.size() < wanted) {
-            return {.missing = split(action.target)[index]};
+            return {.missing = selector.text()};
         }
         fitting.resize(wanted);
         std::ranges::sort(fitting);
         for (const std::string& node : fitting) {
-            const Strings roles = roles_of(scene.members, action.service, node);
+            const Strings roles = roles_of(facts.members, action.service, node);
             placement.nodes.push_back(node);
             // The role that was asked for says more than the node's first one.
             placement.roles.push_back(selector.kind == Kind::role ? selector.argument

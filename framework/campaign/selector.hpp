@@ -2,20 +2,11 @@
 #pragma once
 
 #include <failover/core/cluster_checker.hpp>
-#include <failover/core/journal.hpp>
+#include <failover/core/target.hpp>
 #include <failover/core/topology.hpp>
+#include <failover/record/journal.hpp>
 
 namespace failover {
-
-struct Selector {
-    enum class Kind { node, role, random, minority, majority, all, same };
-
-    Kind kind = Kind::node;
-    std::string argument;  // the node, the role or the other action's id
-};
-
-std::vector<Selector> parse_selectors(std::string_view target);
-bool has_selector(std::string_view target, Selector::Kind kind);
 
 // The nodes among which an action's target is counted.
 struct Pool {
@@ -28,7 +19,7 @@ struct Pool {
 };
 
 // What is known at the moment of injection.
-struct Scene {
+struct PlacementFacts {
     Members members;
     std::map<std::string, Strings> chosen;         // by action id
     std::map<std::string, std::string> stand_ins;  // in a replay: recorded node -> the node that plays it
@@ -43,7 +34,7 @@ struct Selection {
     std::string missing;  // if not empty, the selector that nothing fits at present
 };
 
-Selection select_nodes(const PlannedAction& action, const Pool& pool, const Scene& scene);
+Selection select_nodes(const PlannedAction& action, const Pool& pool, const PlacementFacts& facts);
 
 // "n1 (leader)", "n2 (follower) and n3".
 std::string describe(const Placement& placement);

@@ -6,12 +6,18 @@ namespace {
 Declarations component_keys() {
     return {
         {"system", SettingType::name, "",
-         "The system under test. It sets the defaults of the next four keys."},
-        {"action.provider", SettingType::list, "", "What offers the actions."},
-        {"data.validator", SettingType::name, "", "What reads, writes and judges during each task."},
-        {"cluster.checker", SettingType::name, "", "What tells roles and health."},
-        {"external.tool", SettingType::list, "", "What runs beside the whole campaign."},
-        {"policy", SettingType::name, "RandomActionPolicy", "What chooses each task among the offers."},
+         "The system under test. It sets the defaults of action.provider, data.validator, cluster.checker "
+         "and external.tool."},
+        {"action.provider", SettingType::list, "",
+         "The action providers: the components that offer the actions to choose from."},
+        {"data.validator", SettingType::name, "",
+         "The data validator: the component that reads and writes during each task, and judges the results."},
+        {"cluster.checker", SettingType::name, "",
+         "The cluster checker: the component that reports each member's role and the cluster's health."},
+        {"external.tool", SettingType::list, "",
+         "The external tools: components that run beside the whole campaign."},
+        {"policy", SettingType::name, "RandomActionPolicy",
+         "The policy: the component that chooses each task among the offered actions."},
     };
 }
 
@@ -20,13 +26,19 @@ Declarations pace_keys() {
         return Setting{name, SettingType::duration, fallback, help, {}, 1};
     };
     return {
-        {"seed", SettingType::integer, "", "One seed gives the same plans. By default a new one is drawn."},
+        {"seed", SettingType::integer, "",
+         "The random seed. Runs with the same seed get the same plans. By default a new one is drawn."},
         {"rounds", SettingType::integer, "0", "How many tasks to run; 0 is no limit."},
         {"duration", SettingType::duration, "0",
-         "When to heal what is in force, judge it and end; 0 is no limit."},
+         "How long the campaign runs before it heals its faults, judges the task in hand and ends; 0 is no "
+         "limit."},
         {"schedule.hours", SettingType::text, "",
          "When faults may be in force, as in `Mon-Fri 09:00-17:00 Europe/Berlin`. By default, always."},
-        {"on.failure", SettingType::choice, "stop", "What follows a failed task.", {"stop", "continue"}},
+        {"on.failure",
+         SettingType::choice,
+         "stop",
+         "Whether the campaign stops or continues after a task has failed.",
+         {"stop", "continue"}},
         {"task.period", SettingType::duration, "1s", "The time between one task's end and the next one."},
         {"task.period.last", SettingType::boolean, "false",
          "Whether the whole task.period passes before the health check after the last task. Otherwise that "
@@ -74,22 +86,42 @@ const Entry* look_up(const Catalog<Entry>& catalog, const Settings& settings, st
     }
 }
 
-// What `key` names; or else the system's own component of this kind, if it has one; or else `fallback`.
+template <typename Entry>
+bool is_chosen_by_key(const Entry& entry, const Settings& settings) {
+    return std::ranges::any_of(entry.chosen_by, [&](const std::string& key) { return settings.given(key); });
+}
+
+// The components that `key` names; or else the one that another key chooses; or else the one called `own`; or
+// else the one that does nothing.
 template <typename Entry>
 std::vector<const Entry*> choose(const Catalog<Entry>& catalog, const Settings& settings,
-                                 std::string_view key, const std::string& systems_own,
-                                 const std::string& fallback) {
-    Strings names = settings.list(key);
-    if (names.empty()) {
-        names = {find_named(catalog.all(), systems_own) != nullptr ? systems_own : fallback};
-    }
+                                 std::string_view key, const std::string& own) {
     std::vector<const Entry*> chosen;
-    for (const std::string& name : names) {
+    for (const std::string& name : settings.list(key)) {
         if (const Entry* const entry = look_up(catalog, settings, key, name); !contains(chosen, entry)) {
             chosen.push_back(entry);
         }
     }
-    return chosen;
+    const auto rank = [&](const Entry& entry) {
+        return is_chosen_by_key(entry, settings) ? 3 : entry.name == own ? 2 : entry.inert ? 1 : 0;
+    };
+    return chosen.empty() ? std::vector{&*std::ranges::max_element(catalog.all(), {}, rank)} : chosen;
+}
+
+// A system need not have a checker. But one that is registered under nearly the right name was surely meant,
+// and the run would go without health checks unnoticed.
+void reject_misspelt_checker(const Context& context, const std::string& expected) {
+    for (const auto& checker : context.registry.checkers.all()) {
+        const auto owns_it = [&](const System& system) {
+            return checker.name == system.title + "ClusterChecker";
+        };
+        if (!checker.inert && checker.chosen_by.empty() && resembles(expected, checker.name) &&
+            std::ranges::none_of(context.registry.systems.all(), owns_it)) {
+            context.settings.reject("system", fmt::format("its checker must be called {}, but a plugin adds "
+                                                          "{}; rename that, or set cluster.checker",
+                                                          expected, checker.name));
+        }
+    }
 }
 
 }  // namespace
@@ -105,36 +137,38 @@ ChosenComponents ChosenComponents::from(const Context& context) {
     if (settings.given("system")) {
         chosen.system = look_up(registry.systems, settings, "system", settings.text("system"));
     }
-    const std::string title = chosen.system != nullptr ? chosen.system->title : "Null";
-    // A script that is given takes the place of the system's own component.
-    const auto title_for = [&](const char* script_key) {
-        return settings.given(script_key) ? "Script" : title;
-    };
-    chosen.providers = choose(registry.providers, settings, "action.provider",
-                              title_for("script.file.name") + "ActionProvider", "NullActionProvider");
-    chosen.validator = choose(registry.validators, settings, "data.validator",
-                              title_for("script.validator") + "DataValidator", "NullDataValidator")[0];
-    chosen.checker = choose(
-        registry.checkers, settings, "cluster.checker",
-        title_for(settings.given("script.roles") ? "script.roles" : "script.checker") + "ClusterChecker",
-        "NullClusterChecker")[0];
-    chosen.tools =
-        choose(registry.tools, settings, "external.tool",
-               (chosen.system != nullptr ? title : title_for("script.validator")) + "ExternalDataValidator",
-               "NullExternalTool");
-    for (const auto& tool : registry.tools.all()) {
-        const bool scripted = tool.name == "ScriptExternalTool" && settings.given("script.tool");
-        const bool wanted =
-            tool.always || scripted || find_named(context.config.elements(), tool.element) != nullptr;
+    const std::string title = chosen.system != nullptr ? chosen.system->title : "";
+    chosen.providers = choose(registry.providers, settings, "action.provider", title + "ActionProvider");
+    chosen.validator = choose(registry.validators, settings, "data.validator", title + "DataValidator")[0];
+    chosen.checker = choose(registry.checkers, settings, "cluster.checker", title + "ClusterChecker")[0];
+    if (chosen.system != nullptr && chosen.checker->inert && !settings.given("cluster.checker")) {
+        reject_misspelt_checker(context, title + "ClusterChecker");
+    }
+
+    // Tools run side by side, so one that a key chooses joins the others.
+    const auto& tools = registry.tools.all();
+    const std::string old_data = chosen.system != nullptr ? title + "ExternalDataValidator"
+                                 : is_chosen_by_key(*chosen.validator, settings) ? chosen.validator->companion
+                                                                                 : "";
+    if (settings.given("external.tool")) {
+        chosen.tools = choose(registry.tools, settings, "external.tool", "");
+    }
+    for (const auto& tool : tools) {
+        const bool wanted = tool.always || is_chosen_by_key(tool, settings) ||
+                            find_named(context.config.elements(), tool.element) != nullptr ||
+                            (tool.name == old_data && !settings.given("external.tool"));
         if (wanted && !contains(chosen.tools, &tool)) {
             chosen.tools.push_back(&tool);
         }
     }
+
     chosen.policy = look_up(registry.policies, settings, "policy", settings.text("policy"));
-    if (settings.given("replay.file.name")) {
-        chosen.policy = &registry.policies.at("ReplayActionPolicy");
-    } else if (settings.given("replay.timestamp")) {
-        settings.reject("replay.timestamp", "needs replay.file.name");
+    for (const auto& policy : registry.policies.all()) {
+        if (is_chosen_by_key(policy, settings)) {
+            chosen.policy = &policy;
+        } else if (policy.if_unused) {
+            policy.if_unused(context);
+        }
     }
     return chosen;
 }

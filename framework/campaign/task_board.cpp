@@ -26,44 +26,46 @@ TaskBoard::TaskBoard(const Context& context, Observer& observer, const Task& tas
     }
 }
 
-TaskBoard::Wait TaskBoard::state_of(const std::string& moment) const {
-    if (moment == "end") {
+TaskBoard::Wait TaskBoard::state_of(const Moment& moment) const {
+    if (moment.kind == Moment::Kind::task_end) {
         const bool over = std::ranges::all_of(entries_, [](const auto& pair) {
-            return pair.second.ended || (pair.second.plan->until == "end" && pair.second.effective);
+            return pair.second.ended ||
+                   (Moment::parse(pair.second.plan->until).kind == Moment::Kind::task_end &&
+                    pair.second.effective);
         });
         return over ? Wait::happened : Wait::not_yet;
     }
-    const Trigger trigger = Trigger::parse(moment);
-    const Entry& entry = entries_.at(trigger.id);
-    if (trigger.end ? entry.succeeded : entry.effective) {
+    const Entry& entry = entries_.at(moment.id);
+    if (moment.kind == Moment::Kind::healed ? entry.succeeded : entry.effective) {
         return Wait::happened;
     }
     return entry.ended ? Wait::never : Wait::not_yet;
 }
 
-TaskBoard::Wait TaskBoard::await(const std::string& moment, Instant deadline, const std::stop_token& stop) {
-    if (const std::optional<Sighting> sighting = Sighting::parse(moment)) {
-        return await_sighting(*sighting, deadline, stop);
+TaskBoard::Wait TaskBoard::await(const Moment& moment, Instant deadline, const std::stop_token& stop) {
+    if (moment.is_observed()) {
+        return await_observed(moment, deadline, stop);
     }
     std::unique_lock lock(mutex_);
     changed_.wait_until(lock, stop, deadline, [&] { return state_of(moment) != Wait::not_yet; });
     return state_of(moment);
 }
 
-TaskBoard::Wait TaskBoard::await_sighting(const Sighting& sighting, Instant deadline,
+TaskBoard::Wait TaskBoard::await_observed(const Moment& moment, Instant deadline,
                                           const std::stop_token& stop) {
     constexpr Duration time_between_glances = 15ms;
-    const bool after_healing = sighting.kind == Sighting::Kind::rejoined;
-    const std::string end = sighting.id + ".end";
-    if (const Wait begun = await(after_healing ? end : sighting.id, deadline, stop);
+    const bool after_healing = moment.kind == Moment::Kind::rejoined;
+    const Moment end = moment.at_the_latest();
+    if (const Wait begun =
+            await(after_healing ? end : Moment{Moment::Kind::effect, moment.id}, deadline, stop);
         begun != Wait::happened) {
         return begun;
     }
     do {
         const std::optional<Members> members = observer_.fresh(between(Clock::now(), deadline), stop);
         const std::scoped_lock lock(mutex_);
-        const Entry& entry = entries_.at(sighting.id);
-        if (members && shows(sighting, *members)) {
+        const Entry& entry = entries_.at(moment.id);
+        if (members && shows(moment, *members)) {
             return Wait::happened;
         }
         // A node that stays away is for the health check to report, after the rest of the task.
@@ -74,9 +76,9 @@ TaskBoard::Wait TaskBoard::await_sighting(const Sighting& sighting, Instant dead
     return Wait::not_yet;
 }
 
-bool TaskBoard::shows(const Sighting& sighting, const Members& members) const {
-    const Entry& entry = entries_.at(sighting.id);
-    if (sighting.kind == Sighting::Kind::rejoined) {
+bool TaskBoard::shows(const Moment& moment, const Members& members) const {
+    const Entry& entry = entries_.at(moment.id);
+    if (moment.kind == Moment::Kind::rejoined) {
         const std::vector<Reach> down = faults_.out_of_action();
         return std::ranges::all_of(members, [&](const Member& member) {
             const auto held_down = [&](const Reach& reach) { return contains(reach.nodes, member.node); };
@@ -85,15 +87,15 @@ bool TaskBoard::shows(const Sighting& sighting, const Members& members) const {
     }
     const Leaders before = leaders_among(entry.found);
     const Leaders now = leaders_among(members);
-    return sighting.kind == Sighting::Kind::election ? !std::ranges::includes(now, before)
-                                                     : !std::ranges::includes(before, now);
+    return moment.kind == Moment::Kind::election ? !std::ranges::includes(now, before)
+                                                 : !std::ranges::includes(before, now);
 }
 
 void TaskBoard::await_choices_before(const PlannedAction& action, const std::stop_token& stop) {
     const auto has_to_choose_first = [&](const PlannedAction& other) {
         // One that follows another action's nodes has no choice, and may be waiting for this very action.
         return other.after == action.after && std::pair(other.at, &other) < std::pair(action.at, &action) &&
-               !has_selector(other.target, Selector::Kind::same) && !entries_.at(other.id).chosen;
+               !Target::parse(other.target).has(Selector::Kind::same) && !entries_.at(other.id).chosen;
     };
     std::unique_lock lock(mutex_);
     changed_.wait(lock, stop, [&] { return std::ranges::none_of(task_.actions, has_to_choose_first); });
@@ -105,33 +107,34 @@ void TaskBoard::has_chosen(const std::string& id) {
     changed_.notify_all();
 }
 
-Scene TaskBoard::scene_for(const PlannedAction& action, Members members) const {
+PlacementFacts TaskBoard::placement_facts_for(const PlannedAction& action, Members members) const {
     const std::scoped_lock lock(mutex_);
-    Scene scene = scene_;
-    scene.members = std::move(members);
+    PlacementFacts facts = facts_;
+    facts.members = std::move(members);
     for (const auto& [id, entry] : entries_) {
         // A short fault that was planned beside this one counts even if this thread came too late to see it.
         const PlannedAction& other = *entry.plan;
         const bool planned_beside = other.after == action.after && other.at <= action.at &&
                                     action.at - other.at < other.duration.value_or(1ms);
         if (!entry.ended || planned_beside) {
-            scene.avoid.insert(scene.avoid.end(), entry.out_of_action.begin(), entry.out_of_action.end());
+            facts.avoid.insert(facts.avoid.end(), entry.out_of_action.begin(), entry.out_of_action.end());
         }
     }
-    return scene;
+    return facts;
 }
 
-Hindrance TaskBoard::admit(const PlannedAction& action, const Placement& placement,
-                           const Footprint& footprint, const std::vector<Reach>& stopped) {
+Obstacle TaskBoard::admit(const PlannedAction& action, const Placement& placement, const Footprint& footprint,
+                          const std::vector<Reach>& stopped) {
     const std::scoped_lock lock(mutex_);
     Entry& entry = entries_.at(action.id);
     const bool moves_on = !entry.nodes.empty();
     // An action with `after` strikes when it was told to. But two that are due together may both have seen
     // the same holder of a role.
-    const bool keep_apart = action.after.empty() || action.target.starts_with("role:") || moves_on;
-    if (Hindrance hindrance = faults_.hindrance_to(action.id, footprint, stopped, keep_apart);
-        hindrance.kind != Hindrance::Kind::none) {
-        return hindrance;
+    const bool keep_apart =
+        action.after.empty() || Target::parse(action.target).has(Selector::Kind::role) || moves_on;
+    if (Obstacle obstacle = faults_.obstacle_to(action.id, footprint, stopped, keep_apart);
+        obstacle.kind != Obstacle::Kind::none) {
+        return obstacle;
     }
     faults_.add(action.id, footprint);
     entry.out_of_action = footprint.out_of_action.nodes;
@@ -140,10 +143,10 @@ Hindrance TaskBoard::admit(const PlannedAction& action, const Placement& placeme
     }
     entry.found = observer_.latest();
     entry.nodes = placement.nodes;
-    scene_.chosen[action.id] = placement.nodes;
+    facts_.chosen[action.id] = placement.nodes;
     for (std::size_t index = 0; index < std::min(action.recorded_nodes.size(), placement.nodes.size());
          ++index) {
-        scene_.stand_ins[action.recorded_nodes[index]] = placement.nodes[index];
+        facts_.stand_ins[action.recorded_nodes[index]] = placement.nodes[index];
     }
     return {};
 }

@@ -6,7 +6,7 @@
 #include <failover/campaign/faults_in_force.hpp>
 #include <failover/campaign/observer.hpp>
 #include <failover/campaign/selector.hpp>
-#include <failover/core/moment.hpp>
+#include <failover/core/task_moment.hpp>
 
 namespace failover {
 
@@ -17,21 +17,21 @@ public:
 
     enum class Wait { happened, never, not_yet };
 
-    // Waits for "ID", "ID.end", "end" or a Sighting. `never`: that action failed or was skipped. `not_yet`:
+    // Waits for any moment but the start. `never`: that action failed or was skipped. `not_yet`:
     // the deadline passed or a stop was requested.
-    Wait await(const std::string& moment, Instant deadline, const std::stop_token& stop);
+    Wait await(const Moment& moment, Instant deadline, const std::stop_token& stop);
 
     // Actions that count from the same moment choose their nodes in the order of the plan, and not of their
     // threads, so that one seed gives one placement. This waits until those before `action` have called
     // has_chosen(), whether or not they found nodes.
     void await_choices_before(const PlannedAction& action, const std::stop_token& stop);
     void has_chosen(const std::string& id);
-    Scene scene_for(const PlannedAction& action, Members members) const;
+    PlacementFacts placement_facts_for(const PlannedAction& action, Members members) const;
 
     // Records where an action lands, unless it has to wait. An action that goes from node to node calls this
     // again for each. `stopped` are the services that are known not to run.
-    Hindrance admit(const PlannedAction& action, const Placement& placement, const Footprint& footprint,
-                    const std::vector<Reach>& stopped);
+    Obstacle admit(const PlannedAction& action, const Placement& placement, const Footprint& footprint,
+                   const std::vector<Reach>& stopped);
     void took_effect(const std::string& id);
     // Called once for every action, whether it ran or not. `back` says when nodes came back before the heal.
     void ended(const std::string& id, bool succeeded, bool healed,
@@ -55,16 +55,16 @@ private:
         bool succeeded = false;
     };
 
-    Wait state_of(const std::string& moment) const;
-    Wait await_sighting(const Sighting& sighting, Instant deadline, const std::stop_token& stop);
-    bool shows(const Sighting& sighting, const Members& members) const;
+    Wait state_of(const Moment& moment) const;
+    Wait await_observed(const Moment& moment, Instant deadline, const std::stop_token& stop);
+    bool shows(const Moment& moment, const Members& members) const;
 
     Observer& observer_;
     const Task& task_;
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
     std::map<std::string, Entry> entries_;
-    Scene scene_;
+    PlacementFacts facts_;
     FaultsInForce faults_;
 };
 

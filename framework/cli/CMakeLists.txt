@@ -1,23 +1,16 @@
 find_package(CLI11 REQUIRED)
 
+# Only systems call into `transport`, so it is linked whole for their sake.
 failover_program(failover USES
   CLI11::CLI11
   failover_actions
-  failover_policies
-  failover_runner
-  failover_own_words
-  $<TARGET_NAME_IF_EXISTS:failover_etcd>
-  $<TARGET_NAME_IF_EXISTS:failover_redis>
-  $<TARGET_NAME_IF_EXISTS:failover_zookeeper>
-  $<TARGET_NAME_IF_EXISTS:failover_chronos>
-  $<TARGET_NAME_IF_EXISTS:failover_postgres>
-  $<TARGET_NAME_IF_EXISTS:failover_hbase>
-  $<TARGET_NAME_IF_EXISTS:failover_script>
-  $<TARGET_NAME_IF_EXISTS:failover_shrink>
-  failover_load
   failover_monitor
-  failover_history
+  failover_own_words
+  failover_scripted
+  failover_shrink
+  $<LINK_LIBRARY:WHOLE_ARCHIVE,failover_transport>
 )
+set_target_properties(failover PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(failover machine-failover)
 
 # `failover init` finds the examples at ../share/failover, built or installed.

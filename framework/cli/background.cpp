@@ -3,10 +3,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <failover/report/run_card.hpp>
-#include <failover/runner/background.hpp>
-#include <failover/runner/overseer.hpp>
+#include <failover/record/run_card.hpp>
+#include <failover/run/run_limits.hpp>
 
+#include "background_runs.hpp"
 #include "run_options.hpp"
 
 namespace failover {
@@ -30,7 +30,7 @@ int run_detached(const RunOptions& options, Descriptor started) {
         write_all(started.get(), "!");
         started.close();
     };
-    return conduct_until_signal({.file = options.file, .on_start = leave_terminal}, options);
+    return run_until_signal({.file = options.file, .on_start = leave_terminal}, options);
 }
 
 int start_in_background(const RunOptions& options) {
@@ -62,8 +62,9 @@ int start_in_background(const RunOptions& options) {
 int show_status(const fs::path& which, bool as_json) {
     Json all = Json::array();
     for (const fs::path& run_dir : choose_runs(which)) {
-        all.push_back(run_status(run_dir));
-        std::cout << (as_json ? "" : status_text(all.back()));
+        const RunStatus status = RunStatus::of(run_dir);
+        all.push_back(status.json());
+        std::cout << (as_json ? "" : status.text());
     }
     std::cout << (as_json ? to_text(all, 2) + '\n' : "");
     return all.back().at("running") ? 0 : not_running_status;
@@ -86,11 +87,11 @@ int stop_runs(const fs::path& which, bool all, Duration timeout) {
     }
     Verdict worst = Verdict::pass;
     for (const fs::path& run_dir : runs) {
-        const Json status = run_status(run_dir);
-        std::cout << status_text(status);
+        const RunStatus status = RunStatus::of(run_dir);
+        std::cout << status.text();
         // A campaign that was killed has not passed, whatever its tasks did.
-        const Verdict least = status["result"].at("interrupted") ? Verdict::inconclusive : Verdict::pass;
-        worst = std::max({worst, least, verdict_named(status["result"].at("verdict"))});
+        const Verdict least = status.result.interrupted ? Verdict::inconclusive : Verdict::pass;
+        worst = std::max({worst, least, status.result.verdict});
     }
     return exit_status(worst);
 }

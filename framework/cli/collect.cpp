@@ -3,7 +3,7 @@
 #include <failover/base/interruption.hpp>
 #include <failover/base/log.hpp>
 #include <failover/base/parallel.hpp>
-#include <failover/runner/collector.hpp>
+#include <failover/store/collector.hpp>
 #include <failover/store/run_import.hpp>
 
 #include "history_chore.hpp"

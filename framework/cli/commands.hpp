@@ -33,9 +33,7 @@ Subcommand stop_command(CLI::App& app);
 Subcommand serve_command(CLI::App& app);
 Subcommand collect_command(CLI::App& app);
 
-// Every built-in component.
-Registry built_in_registry();
-// Those, and what the configuration's plugins add. `file` may be empty.
+// Every built-in component, and those that the configuration's plugins add. `file` may be empty.
 Registry registry_for(const fs::path& file, const Strings& overrides);
 
 }  // namespace failover

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <failover/base/interruption.hpp>
-#include <failover/core/heal_journal.hpp>
-#include <failover/protocol/messages.hpp>
-#include <failover/runner/setup.hpp>
-#include <failover/runner/worker_process.hpp>
+#include <failover/run/setup.hpp>
+#include <failover/run/worker_process.hpp>
+#include <failover/script/heal_journal.hpp>
+#include <machine-failover/protocol/messages.hpp>
 
 #include "run_options.hpp"
 
@@ -18,13 +18,13 @@ constexpr std::string_view trial_lab = R"(<configuration><cluster lab="true">
 // What the agents said, with nodes that say the same on one line.
 class Diagnosis {
 public:
-    void add(const Json& event) {
-        if (event.at("event") == "refused") {
-            refusal_ = event.at("message");
-        } else if (event.at("event") == "finding") {
-            problems_.push_back(event.at("message"));
-        } else if (event.at("event") == "agent") {
-            add_agent(event.at("node"), event.at("status"), event.at("in_force"));
+    void add(const Event& event) {
+        if (const auto* refused = event.as<event::Refused>()) {
+            refusal_ = refused->message;
+        } else if (const auto* finding = event.as<event::Found>()) {
+            problems_.push_back(finding->message);
+        } else if (const auto* agent = event.as<event::AgentSeen>()) {
+            add_agent(agent->node, agent->status, agent->in_force);
         }
     }
 
@@ -96,7 +96,7 @@ int doctor(const RunOptions& options) {
     write_file(scratch / "trial.xml", trial_lab);
     WorkerProcess({options.file.empty() ? scratch / "trial.xml" : options.file, options.overrides,
                    scratch.path(), WorkerMode::doctor})
-        .run({.abort = interruption.token()}, [&](const Json& event) { diagnosis.add(event); }, [] {});
+        .run({.abort = interruption.token()}, [&](const Event& event) { diagnosis.add(event); }, [] {});
     return interruption.exit_status(interruption.token().stop_requested() ? 0 : diagnosis.print());
 }
 

@@ -1,7 +1,6 @@
 #include <failover/base/log.hpp>
-#include <failover/core/heal_journal.hpp>
-#include <failover/lab/sandbox.hpp>
-#include <failover/runner/setup.hpp>
+#include <failover/run/setup.hpp>
+#include <failover/script/heal_journal.hpp>
 
 #include "run_options.hpp"
 
@@ -23,7 +22,7 @@ Strings run_owed_heals(const Context& context) {
         } else {
             failed.push_back(fmt::format("{}: {}", heal.description, proof.reason()));
         }
-        if (proof.proven || context.topology.lab) {
+        if (proof.proven || context.topology.traits.disposable) {
             journal.remove(heal.id);
         }
     }
@@ -32,13 +31,14 @@ Strings run_owed_heals(const Context& context) {
 
 // A script may have changed files, which outlast a lab. Its heal command was written for the lab's network
 // and processes, so it must not meet the machine's own.
-int heal_after_lab(const Context& context) {
+int heal_in_sandbox(const Setup& setup) {
+    const Context& context = setup.context;
     if (HealJournal(context).owed().empty()) {
         std::cout << "nothing to heal: a lab and its faults end with its campaign\n";
         return 0;
     }
     const Pipe lifeline = make_pipe();
-    enter_sandbox(lifeline.read.get());
+    setup.cluster->enter(lifeline.read.get());
     for (const std::string& failure : run_owed_heals(context)) {
         log::warning("in an empty lab, could not heal {}", failure);
     }
@@ -50,8 +50,8 @@ int heal_cluster(const RunOptions& options) {
     const Registry registry = registry_for(options.file, options.overrides);
     NullEventSink silence;
     const Setup setup(registry, options.file, options.overrides, silence);
-    if (setup.context.topology.lab) {
-        return heal_after_lab(setup.context);
+    if (setup.context.topology.traits.sandboxed) {
+        return heal_in_sandbox(setup);
     }
     try {
         setup.cluster->connect({});

@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/runner/starter.hpp>
-
 #include "commands.hpp"
+#include "starter_file.hpp"
 
 namespace failover {
 namespace {
@@ -13,7 +12,7 @@ struct InitArguments {
 };
 
 int init(const InitArguments& given) {
-    const Registry registry = built_in_registry();
+    const Registry registry = registry_for({}, {"system=" + escape_expansion(given.system)});
     const System& system = registry.systems.at(given.system);
     const std::string content = starter_file(registry, system);
     const fs::path file = (given.directory / "Failover.xml").lexically_normal();

@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/runner/reference.hpp>
-
 #include "commands.hpp"
+#include "reference.hpp"
 
 namespace failover {
 namespace {
@@ -39,8 +38,9 @@ int list(const ListArguments& given) {
 Subcommand list_command(CLI::App& app) {
     const auto given = std::make_shared<ListArguments>();
     CLI::App* const parser = app.add_subcommand("list", "Look up components and keys");
-    parser->add_option("KIND", given->kind,
-                       "systems, actions, providers, policies, validators, checkers, tools or keys");
+    parser->add_option(
+        "KIND", given->kind,
+        "systems, workloads, clusters, actions, providers, policies, validators, checkers, tools or keys");
     parser->add_option("--config", given->file, "Also list what this file's plugins add")->type_name("FILE");
     parser->add_flag("--markdown", given->markdown, "Print the reference page")
         ->excludes(parser->add_flag("--json", given->json, "Print JSON"));

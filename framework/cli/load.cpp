@@ -2,8 +2,9 @@
 
 #include <failover/base/interruption.hpp>
 #include <failover/base/log.hpp>
-#include <failover/load/run.hpp>
-#include <failover/load/summary.hpp>
+#include <failover/load/run/run.hpp>
+#include <failover/load/run/summary.hpp>
+#include <failover/report/progress.hpp>
 
 #include "run_options.hpp"
 #include "some_settings.hpp"
@@ -19,17 +20,6 @@ struct LoadArguments {
     std::map<std::string, std::string> http;
     Strings headers;
     std::string body;
-};
-
-class LoadProgress final : public EventSink {
-public:
-    void emit(std::string_view kind, Json fields) override {
-        if (kind == "load") {
-            log::write(log::Level::info, load::summarize_second(fields));
-        } else {
-            log::write(log::Level::warning, fields.at("message").get<std::string>());
-        }
-    }
 };
 
 void set_given_attributes(Element& element, const std::map<std::string, std::string>& attributes) {
@@ -84,7 +74,7 @@ int apply_load(const LoadArguments& arguments) {
     const Settings settings = settings_under(config, {"load.", "output.dir"});
     const fs::path directory = make_run_directory(arguments.run.out, settings.path("output.dir"));
 
-    LoadProgress progress;
+    EventPrinter progress;
     std::optional<load::Run> run;
     try {
         run.emplace(plan, load::Options::from(settings),

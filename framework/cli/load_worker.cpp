@@ -1,5 +1,5 @@
-#include <failover/load_plan/plan.hpp>
-#include <failover/load_workers/worker.hpp>
+#include <failover/load/plan/plan.hpp>
+#include <failover/load/workers/worker.hpp>
 
 #include "commands.hpp"
 

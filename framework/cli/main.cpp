@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include <failover/base/log.hpp>
-#include <failover/base/public_words.hpp>
+#include <failover/config/public_words.hpp>
 
 #include "commands.hpp"
 

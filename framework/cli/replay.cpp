@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
-#include <failover/runner/conductor.hpp>
-#include <failover/runner/snapshot.hpp>
+#include <failover/record/result.hpp>
+#include <failover/run/controller.hpp>
+#include <failover/run/snapshot.hpp>
 
 #include "run_options.hpp"
 
@@ -19,21 +20,25 @@ struct ReplayArguments {
 };
 
 int replay(const ReplayArguments& given) {
-    const fs::path journal = given.run_dir / "tasks.jsonl";
-    if (!fs::is_regular_file(journal)) {
-        throw InputError(fmt::format("{} is not a run directory with a tasks.jsonl", given.run_dir.string()));
-    }
-    // Resolved now, since `latest` is about to point at this replay.
-    const fs::path run_dir = fs::canonical(given.run_dir);
-    require_known_layout(run_dir);
+    const fs::path run_dir = recorded_run(given.run_dir);
     RunRequest request = given.request;
     request.file = request.file.empty() ? run_dir / saved_config_name : request.file;
     request.replay = true;
-    request.lab_only = !given.agreed;
+    request.consent = given.agreed;
     request.overrides = {"replay.file.name=" + escape_expansion((run_dir / "tasks.jsonl").string()),
                          "replay.timestamp=" + given.task, "replay.from=" + given.from,
                          given.by_name ? "replay.by=name" : "replay.by=role", "duration=0"};
-    return conduct_until_signal(request, given.options);
+    // A failure between tasks is in no task's record, and shows only if the pause after its task is kept.
+    const RunResult recorded = RunResult::load(run_dir).value_or(RunResult());
+    const std::string failed = std::to_string(recorded.failed_task.value_or(0));
+    if (recorded.between_tasks && (given.task == failed || (given.task.empty() && given.from.empty()))) {
+        request.overrides.insert(request.overrides.end(),
+                                 {"replay.timestamp=" + failed, "task.period.last=true"});
+        if (given.task.empty() && recorded.replay_from) {
+            request.overrides.push_back(fmt::format("replay.from={}", *recorded.replay_from));
+        }
+    }
+    return run_until_signal(request, given.options);
 }
 
 }  // namespace

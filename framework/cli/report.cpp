@@ -1,7 +1,6 @@
 #include <failover/base/log.hpp>
-#include <failover/page/reports.hpp>
+#include <failover/report/page/reports.hpp>
 #include <failover/report/summary.hpp>
-#include <failover/runner/snapshot.hpp>
 #include <failover/store/run_import.hpp>
 
 #include "commands.hpp"
@@ -18,8 +17,8 @@ int rebuild(const fs::path& run_dir) {
         }
     }
     require_known_layout(run_dir);
-    const auto [result, lab] = rebuild_reports(run_dir, program_invocation_name);
-    std::cout << summary_text(result, run_dir, program_invocation_name, lab);
+    const auto [result, replay] = rebuild_reports(run_dir, program_invocation_name);
+    std::cout << summary_text(result, run_dir, replay);
     // A run directory that has moved has left its history behind.
     if (const std::optional<RunCard> card = RunCard::load(run_dir); card && fs::exists(card->store)) {
         Store store(card->store);

@@ -1,5 +1,5 @@
 #include <failover/base/interruption.hpp>
-#include <failover/runner/conductor.hpp>
+#include <failover/run/controller.hpp>
 
 #include "run_options.hpp"
 
@@ -15,16 +15,16 @@ Subcommand campaign_command(CLI::App& app) {
     parser->add_option("FILE", given->request.file, "The configuration")->required();
     parser->add_flag("--dry-run", given->request.dry_run, "Only say what would happen to whom");
     given->options.add_to(*parser);
-    return {parser, [given] { return conduct_until_signal(given->request, given->options); }};
+    return {parser, [given] { return run_until_signal(given->request, given->options); }};
 }
 
-int conduct_until_signal(RunRequest request, const RunOptions& options) {
+int run_until_signal(RunRequest request, const RunOptions& options) {
     const Interruption interruption;
     request.overrides.insert(request.overrides.end(), options.overrides.begin(), options.overrides.end());
     request.out = options.out;
     InputPinning inputs;
-    return interruption.exit_status(conduct(registry_for(request.file, request.overrides), request, inputs,
-                                            {.abort = interruption.token()}));
+    return interruption.exit_status(run_campaign(registry_for(request.file, request.overrides), request,
+                                                 inputs, {.abort = interruption.token()}));
 }
 
 }  // namespace failover

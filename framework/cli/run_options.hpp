@@ -1,8 +1,8 @@
 // The options that several commands have in common.
 #pragma once
 
-#include <failover/runner/conductor.hpp>
-#include <failover/runner/run_directory.hpp>
+#include <failover/run/controller.hpp>
+#include <failover/run/run_directory.hpp>
 
 #include "commands.hpp"
 
@@ -22,7 +22,7 @@ struct RunOptions {
     Config config() const;
 };
 
-// conduct(), with the options added and SIGINT and SIGTERM handled.
-int conduct_until_signal(RunRequest request, const RunOptions& options);
+// run_campaign(), with the options added and SIGINT and SIGTERM handled.
+int run_until_signal(RunRequest request, const RunOptions& options);
 
 }  // namespace failover

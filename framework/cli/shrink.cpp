@@ -3,9 +3,8 @@
 #include <failover/base/interruption.hpp>
 #include <failover/base/log.hpp>
 #include <failover/base/pinned_inputs.hpp>
-#include <failover/lab/sandbox.hpp>
-#include <failover/runner/shrink_run.hpp>
-#include <failover/runner/snapshot.hpp>
+#include <failover/run/snapshot.hpp>
+#include <failover/shrink/shrink_run.hpp>
 
 #include "run_options.hpp"
 
@@ -24,17 +23,17 @@ struct ShrinkArguments {
 };
 
 void check_consent(const ShrinkArguments& given, const Topology& topology) {
-    if (topology.lab && !given.reset.empty()) {
+    if (topology.traits.disposable && !given.reset.empty()) {
         throw InputError("--reset is for real hosts: every trial gets a fresh lab anyway");
     }
-    if (!topology.lab && (!given.agreed || trim(given.reset).empty())) {
+    if (!topology.traits.disposable && (!given.agreed || trim(given.reset).empty())) {
         throw InputError(
             fmt::format("this would make real hosts ({}) fail many times over; add --yes, and --reset "
                         "COMMAND to make them "
                         "fresh before each trial, or --config FILE to use a lab",
                         join(names_of(topology.nodes))));
     }
-    if (!topology.lab && given.limits.jobs > 1) {
+    if (!topology.traits.disposable && given.limits.jobs > 1) {
         throw InputError("--jobs needs a lab: real hosts take one trial at a time");
     }
 }
@@ -46,7 +45,7 @@ int usual_jobs(const Topology& topology) {
     for (const Service& service : topology.services) {
         processes += service.nodes.size();
     }
-    return topology.lab && processes <= processes_of_small_lab ? 2 : 1;
+    return topology.traits.disposable && processes <= processes_of_small_lab ? 2 : 1;
 }
 
 Duration budget_of(const ShrinkArguments& given) {
@@ -84,12 +83,7 @@ int search_within_budget(const ShrinkArguments& given, const Setup& setup, const
 
 int shrink_failure(ShrinkArguments given) {
     given.limits.budget = budget_of(given);
-    if (!fs::is_regular_file(given.run_dir / "tasks.jsonl")) {
-        throw InputError(fmt::format("{} is not a run directory with a tasks.jsonl", given.run_dir.string()));
-    }
-    // Resolved now, since `latest` is about to point at the answer.
-    const fs::path run_dir = fs::canonical(given.run_dir);
-    require_known_layout(run_dir);
+    const fs::path run_dir = recorded_run(given.run_dir);
     const fs::path file = given.options.file.empty() ? run_dir / saved_config_name : given.options.file;
     // Until the configuration is saved. Trials then run from the saved files.
     std::optional<InputPinning> inputs(std::in_place);
@@ -104,7 +98,7 @@ int shrink_failure(ShrinkArguments given) {
     NullEventSink silence;
     const Topology topology = Setup(registry, file, overrides, silence).context.topology;
     const shrink::Failure failure = shrink::read_failure(run_dir, given.task, topology, given.by_name);
-    if (topology.lab) {
+    if (topology.traits.disposable) {
         overrides.emplace_back("schedule.hours=");
     }
     if (failure.between_tasks) {
@@ -115,9 +109,7 @@ int shrink_failure(ShrinkArguments given) {
     given.limits.jobs = given.limits.jobs > 0 ? given.limits.jobs : usual_jobs(topology);
     check_schedule(setup, {failure.history.back()});
     const fs::path output_dir = setup.settings.path("output.dir");
-    if (topology.lab) {
-        require_visible_in_lab(given.options.out.empty() ? output_dir : given.options.out);
-    }
+    setup.cluster->require_visible(given.options.out.empty() ? output_dir : given.options.out);
     const fs::path dir = make_run_directory(given.options.out, output_dir);
     log::info("shrinking {} of task {}: {}, for up to {}; the best answer so far is always in {}",
               failure.kind, failure.task, shrink::describe_size(failure.history),

@@ -1,13 +1,13 @@
 #include "some_settings.hpp"
 
-#include <failover/runner/setup.hpp>
+#include <failover/run/setup.hpp>
 
 #include "commands.hpp"
 
 namespace failover {
 
 Settings settings_under(const Config& config, const Strings& prefixes) {
-    const Declarations known = all_settings(built_in_registry());
+    const Declarations known = all_settings(registry_for({}, {}));
     GivenValues values;
     for (const auto& [key, value] : config.properties()) {
         if (std::ranges::any_of(prefixes,

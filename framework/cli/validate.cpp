@@ -1,29 +1,23 @@
 #include <fmt/core.h>
 
-#include <failover/base/log.hpp>
-#include <failover/runner/setup.hpp>
+#include <failover/report/progress.hpp>
+#include <failover/run/setup.hpp>
 
 #include "run_options.hpp"
 
 namespace failover {
 namespace {
 
-class WarningSink final : public EventSink {
-public:
-    void emit(std::string_view /*kind*/, Json fields) override {
-        log::write(log::Level::warning, fields.value("message", ""));
-    }
-};
-
 int validate(const RunOptions& options) {
     const Registry registry = registry_for(options.file, options.overrides);
-    WarningSink warnings;
+    EventPrinter warnings;
     const Setup setup(registry, options.file, options.overrides, warnings);
     setup.validate();
     const Topology& topology = setup.context.topology;
-    std::cout << fmt::format(
-        "{} is valid: {} and {}{}\n", options.file.string(), counted(std::ssize(topology.nodes), "node"),
-        counted(std::ssize(topology.services), "service"), topology.lab ? " in a lab" : "");
+    std::cout << fmt::format("{} is valid: {} and {}{}\n", options.file.string(),
+                             counted(std::ssize(topology.nodes), "node"),
+                             counted(std::ssize(topology.services), "service"),
+                             topology.traits.disposable ? " in a " + topology.kind : "");
     return 0;
 }
 

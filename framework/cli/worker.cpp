@@ -1,5 +1,5 @@
 #include <failover/base/pinned_inputs.hpp>
-#include <failover/runner/worker.hpp>
+#include <failover/run/worker.hpp>
 
 #include "commands.hpp"
 

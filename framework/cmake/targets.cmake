@@ -16,7 +16,23 @@ add_custom_target(tidy)
 add_custom_target(all_programs)
 add_custom_target(all_benchmarks)
 add_custom_target(all_unit_tests)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/failover)
+add_custom_target(all_systems)
+add_dependencies(all_programs all_systems)
+# The systems' libraries also go into modules.
+add_compile_options(-fPIC $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+
+# An include is a header's path, with `failover` in the place of `framework` or `validators`.
+set(includes ${PROJECT_BINARY_DIR}/include)
+file(REMOVE_RECURSE ${includes})
+file(MAKE_DIRECTORY ${includes}/failover)
+file(GLOB folders LIST_DIRECTORIES true framework/* validators/* actions policies)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK ${folder} ${includes}/failover/${name} SYMBOLIC)
+endforeach()
+foreach(name IN ITEMS machine-failover tests)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${includes}/${name} SYMBOLIC)
+endforeach()
 
 # These need every folder's targets.
 cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/plugins.cmake)
@@ -76,18 +92,38 @@ function(failover_compile target)
   add_dependencies(tidy tidy_${target})
 endfunction()
 
-# failover_library(NAME [PUBLIC_HEADERS] USES ...): this folder as target failover_NAME, its headers as
-# <failover/NAME/...>. PUBLIC_HEADERS installs them.
+# failover_library(NAME USES ...): this folder as target failover_NAME.
 function(failover_library name)
-  cmake_parse_arguments(arg "PUBLIC_HEADERS" "" "" ${ARGN})
   add_library(failover_${name} STATIC)
-  failover_compile(failover_${name} PRECOMPILED ${arg_UNPARSED_ARGUMENTS})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include/failover/${name} SYMBOLIC)
-  if(arg_PUBLIC_HEADERS)
-    install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/failover/${name} FILES_MATCHING PATTERN *.hpp)
-    file(GLOB headers CONFIGURE_DEPENDS *.hpp)
-    set_property(GLOBAL APPEND PROPERTY FAILOVER_PUBLIC_HEADERS ${headers})
+  failover_compile(failover_${name} PRECOMPILED ${ARGN})
+endfunction()
+
+# failover_system(NAME [PACKAGES ...] [HOLDS targets...] [LIBRARIES ...] USES ...): this folder as target
+# failover_NAME, and as the module system_NAME, which calls register_NAME(). HOLDS names the libraries of other
+# folders that go into the module. PACKAGES are Debian's that the module needs in order to load; if a library is
+# NOTFOUND, the system is only listed, so that the program can name them.
+function(failover_system name)
+  cmake_parse_arguments(arg "" "" "PACKAGES;HOLDS;LIBRARIES;USES" ${ARGN})
+  list(JOIN arg_PACKAGES " and " packages)
+  set_property(GLOBAL APPEND_STRING PROPERTY FAILOVER_SYSTEMS "{\"${name}\", \"${packages}\"}, ")
+  if(arg_LIBRARIES MATCHES NOTFOUND)
+    return()
   endif()
+  failover_library(${name} USES ${arg_HOLDS} ${arg_USES} failover_transport failover_workload)
+  target_link_libraries(failover_${name} PRIVATE ${arg_LIBRARIES})
+  file(CONFIGURE OUTPUT module.cpp CONTENT "#include <failover/core/plugin_entry.hpp>
+namespace failover { void register_${name}(Registry&); }
+FAILOVER_PLUGIN(registry) { failover::register_${name}(registry); }\n")
+  add_library(system_${name} MODULE ${CMAKE_CURRENT_BINARY_DIR}/module.cpp)
+  foreach(part IN ITEMS failover_${name} ${arg_HOLDS})
+    target_sources(system_${name} PRIVATE $<TARGET_OBJECTS:${part}>)
+  endforeach()
+  target_include_directories(system_${name} PRIVATE ${PROJECT_BINARY_DIR}/include)
+  target_link_libraries(system_${name} PRIVATE ${arg_LIBRARIES})
+  set_target_properties(system_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/failover/systems)
+  add_dependencies(all_systems system_${name})
+  install(TARGETS system_${name} DESTINATION lib/failover/systems)
 endfunction()
 
 # failover_program(NAME [SOURCES ...] USES ...): an installed program in bin/.
@@ -108,6 +144,7 @@ function(failover_test name)
   target_compile_options(test_${name} PRIVATE -O0)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   if(arg_NEEDS)
+    list(TRANSFORM arg_NEEDS REPLACE "^failover$" "failover;all_systems")
     add_dependencies(test_${name} ${arg_NEEDS})
   endif()
   if(arg_LABEL STREQUAL unit)

@@ -1,1 +1,1 @@
-failover_library(core PUBLIC_HEADERS USES failover_base)
+failover_library(core USES failover_base)

@@ -44,6 +44,10 @@ public:
     virtual std::string doing(const std::string& whom) const = 0;
     // The nodes on which the service cannot serve while this is in force.
     virtual Strings out_of_action() const { return {}; }
+    // The nodes that go on serving, but whose quorum then depends on every one of them.
+    virtual Strings weakened() const { return {}; }
+    // For a fault on traffic: the nodes at its other end. Nothing stands for all.
+    virtual std::optional<Strings> peers() const { return std::nullopt; }
     // Whether it may change the cluster for good, so that a later task fails. A destructive type always may.
     virtual bool leaves_damage() const { return false; }
 
@@ -76,6 +80,8 @@ struct ActionType {
     bool may_end_service = false;
     // A parameter whose default comes from the service. Where it is not given, the action needs a service.
     std::string service_supplies;
+    // inject() may be stopped half-way when schedule.hours end, since heal() undoes whatever it has done.
+    bool cancellable = false;
 };
 
 }  // namespace failover

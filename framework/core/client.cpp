@@ -3,7 +3,7 @@
 namespace failover {
 namespace {
 
-[[noreturn]] void not_offered(const std::string& operation) {
+[[noreturn]] Reply not_offered(const std::string& operation) {
     throw std::logic_error("this system's client does not offer " + operation);
 }
 
@@ -17,46 +17,60 @@ fs::path readable_file(const Settings& settings, std::string_view key) {
 
 }  // namespace
 
-Reply Client::write(const std::string& /*key*/, const std::string& /*value*/) {
-    not_offered("write");
+Reply Client::invoke(const Request& request) {
+    const std::unique_ptr<bool, void (*)(bool*)> reset(&(dispatching_ = true),
+                                                       [](bool* flag) { *flag = false; });
+    const auto& [f, key, value] = request;
+    return f == "read"     ? read(key)
+           : f == "write"  ? write(key, value)
+           : f == "delete" ? remove(key)
+           : f == "cas"    ? cas(key, value.at(0), value.at(1))
+           : f == "append" ? append(key, value)
+           : f == "add"    ? add(key, value)
+           : f == "next"   ? next()
+                           : not_offered(f);
 }
 
-Reply Client::read(const std::string& /*key*/) {
-    not_offered("read");
+Reply Client::forward(const Request& request) {
+    Reply reply = dispatching_ ? not_offered(request.f) : invoke(request);
+    if (const Json& result = reply.result; !result.is_null()) {
+        reply.value = result.is_string()  ? result.get<std::string>()
+                      : result.is_array() ? join(result, ",")
+                                          : to_text(result);
+    }
+    return reply;
 }
 
-Reply Client::remove(const std::string& /*key*/) {
-    not_offered("remove");
+Reply Client::write(const std::string& key, const std::string& value) {
+    return forward({"write", key, value});
 }
 
-Reply Client::cas(const std::string& /*key*/, const std::string& /*expected*/, const std::string& /*value*/) {
-    not_offered("cas");
+Reply Client::read(const std::string& key) {
+    return forward({"read", key});
 }
 
-Reply Client::append(const std::string& /*key*/, const std::string& /*suffix*/) {
-    not_offered("append");
+Reply Client::remove(const std::string& key) {
+    return forward({"delete", key});
 }
 
-Reply Client::add(const std::string& /*key*/, const std::string& /*element*/) {
-    not_offered("add");
+Reply Client::cas(const std::string& key, const std::string& expected, const std::string& value) {
+    return forward({"cas", key, Json::array({expected, value})});
+}
+
+Reply Client::append(const std::string& key, const std::string& suffix) {
+    return forward({"append", key, suffix});
+}
+
+Reply Client::add(const std::string& key, const std::string& element) {
+    return forward({"add", key, element});
 }
 
 Reply Client::next() {
-    not_offered("next");
+    return forward({"next"});
 }
 
 Snapshot Client::read_back(const Strings& keys) {
-    std::map<std::string, std::string> values;
-    for (const std::string& key : keys) {
-        const Reply reply = read(key);
-        if (reply.outcome != Outcome::ok) {
-            return {.error = reply.error};
-        }
-        if (reply.value) {
-            values[key] = *reply.value;
-        }
-    }
-    return {.values = std::move(values)};
+    return Client::read_copy(keys, "").snapshot;
 }
 
 void Client::discard(const Strings& keys) {

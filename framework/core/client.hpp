@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include <failover/base/json.hpp>
 #include <failover/base/settings.hpp>
 
 namespace failover {
@@ -15,11 +16,19 @@ enum class Outcome {
     info,  // it may have taken effect, or may yet; so is any error that the client does not recognise
 };
 
+// One operation, by name.
+struct Request {
+    std::string f;  // "read", "write", "delete", "cas", "append", "add", "next", or a workload's own
+    Json key;       // null if it has none
+    Json value;     // the argument: for "cas", [expected, value]
+};
+
 struct Reply {
     Outcome outcome = Outcome::info;
     std::optional<std::string> value;  // of `read` (nothing: the key is absent) and `next`
     std::string error;                 // unless ok: the cause in a few words, the same for the same cause
     std::string node;                  // the node that was asked, if known
+    Json result;                       // of invoke(), for an answer that is not the text in `value`
 };
 
 struct Snapshot {
@@ -45,10 +54,14 @@ struct Copy {
     bool refused = false;  // there are no values, and the outcome was `fail` rather than `info`
 };
 
-// A system offers the operations of its model; see System::operations. The others throw logic_error.
+// A client overrides invoke(), or the methods of single operations, or both: by default each calls the other.
+// An operation that it does not offer throws logic_error; see System::operations.
 class Client {
 public:
     virtual ~Client() = default;
+
+    // Performs any operation that the system offers.
+    virtual Reply invoke(const Request& request);
 
     // Keys and values hold only letters, digits and ".-_/". A value may be 64 KiB long, or longer.
     virtual Reply write(const std::string& key, const std::string& value);
@@ -91,6 +104,11 @@ public:
     // Asked of a pinned client whose member has reached `mark`. Hashing is slow, so this may last until
     // `deadline` rather than for client.timeout. The default gives none.
     virtual Fingerprints fingerprints(const std::string& mark, Instant deadline);
+
+private:
+    Reply forward(const Request& request);
+
+    bool dispatching_ = false;  // the default invoke() is calling a method, which must not call it back
 };
 
 // The client.* keys that every system's connections honour.

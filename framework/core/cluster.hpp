@@ -47,6 +47,11 @@ public:
 
     virtual const Topology& topology() const = 0;
 
+    // Throws InputError if the campaign could not reach this file or folder after enter().
+    virtual void require_visible(const fs::path& /*path*/) const {}
+    // Moves this process, which has one thread, to where a sandboxed cluster will be. The cluster ends when
+    // the pipe `lifeline` loses its writer.
+    virtual void enter(int /*lifeline*/) {}
     // Makes the agents reachable. A lab makes its nodes here.
     virtual void connect(const std::stop_token& stop) = 0;
     // Takes the nodes for this campaign alone, until destruction. A lab starts its services here.

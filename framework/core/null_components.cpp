@@ -29,18 +29,21 @@ public:
     Judgement finish(const std::stop_token& /*stop*/) override { return {}; }
 };
 
-template <typename Null>
-std::unique_ptr<Null> make_null(const Context& /*context*/) {
-    return std::make_unique<Null>();
+template <typename Null, typename Interface>
+void add_null(Catalog<Component<Interface>>& catalog, const char* name, const char* help) {
+    catalog.add({.name = name,
+                 .help = help,
+                 .make = [](const Context&) { return std::make_unique<Null>(); },
+                 .inert = true});
 }
 
 }  // namespace
 
 void register_null_components(Registry& registry) {
-    registry.providers.add({"NullActionProvider", "Offers nothing.", {}, make_null<NullActionProvider>});
-    registry.validators.add({"NullDataValidator", "Checks no data.", {}, make_null<NullDataValidator>});
-    registry.checkers.add({"NullClusterChecker", "Checks no health.", {}, make_null<NullClusterChecker>});
-    registry.tools.add({"NullExternalTool", "Does nothing.", {}, make_null<NullExternalTool>});
+    add_null<NullActionProvider>(registry.providers, "NullActionProvider", "Offers nothing.");
+    add_null<NullDataValidator>(registry.validators, "NullDataValidator", "Checks no data.");
+    add_null<NullClusterChecker>(registry.checkers, "NullClusterChecker", "Checks no health.");
+    add_null<NullExternalTool>(registry.tools, "NullExternalTool", "Does nothing.");
 }
 
 }  // namespace failover

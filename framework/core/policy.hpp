@@ -22,6 +22,12 @@ public:
     virtual std::vector<Offer> offers() = 0;
 };
 
+// What was seen while a task ran.
+struct TaskCourse {
+    Strings states;  // each that the cluster entered, without node names: "db: 1 down, 2 follower"
+    std::map<std::string, Strings> overlaps;  // for each proven action's id, those in force when it began
+};
+
 class Policy {
 public:
     virtual ~Policy() = default;
@@ -31,6 +37,8 @@ public:
 
     // How the last task went. Not called in a dry run.
     virtual void learn(const Judgement& /*judgement*/) {}
+    // The campaign calls this one.
+    virtual void learn_from(const Judgement& judgement, const TaskCourse& /*course*/) { learn(judgement); }
 
     // For a policy with a fixed list of tasks: the list, so that it can be checked before any fault. Such a
     // policy takes no offers and runs to its end, whatever `rounds` says.

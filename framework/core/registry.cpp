@@ -1,5 +1,4 @@
 #include <failover/core/budget.hpp>
-#include <failover/core/heal_journal.hpp>
 #include <failover/core/plugin.hpp>
 #include <failover/core/registry.hpp>
 
@@ -30,7 +29,7 @@ Declarations replica_settings() {
 
 Declarations Registry::settings() const {
     Declarations all = Budget::declarations() + ClientOptions::declarations() + replica_settings() +
-                       script_settings() + Declarations{heal_dir_setting(), plugins_setting()};
+                       Declarations{plugins_setting()};
     const auto collect = [&](const auto& catalog) {
         for (const auto& entry : catalog.all()) {
             for (const Setting& setting : entry.settings) {
@@ -40,12 +39,14 @@ Declarations Registry::settings() const {
             }
         }
     };
+    collect(clusters);
     collect(providers);
     collect(policies);
     collect(validators);
     collect(checkers);
     collect(tools);
     collect(systems);
+    collect(workloads);
     return all;
 }
 

@@ -20,6 +20,14 @@ struct Component {
     // A top-level element that it reads. A tool with one runs whenever the configuration has that element.
     std::string element;
     bool always = false;  // a tool that runs without being named
+    // Giving one of these keys chooses the component, in the place of the system's own.
+    Strings chosen_by;
+    // Of a data validator: the tool that checks the data of earlier tasks for it.
+    std::string companion;
+    // Optional, and called if the component is not chosen: says what of the configuration goes unused then,
+    // or nothing. May throw InputError.
+    std::function<std::string(const Context&)> if_unused;
+    bool inert = false;  // it does nothing, and is the default of its kind
 };
 
 // Which nodes of a system's service answer reads from a copy of their own.
@@ -36,14 +44,47 @@ struct System {
     std::string help;
     std::string service;  // the one that clients talk to
     Declarations settings;
-    std::string model = "register";        // or "set" (`add` and `read`), or "monotonic" (`next`)
+    std::string model = "register";        // its default workload, whose operations its client offers
     std::string promise = "linearizable";  // or "durable": only that acknowledged writes last
     // A client pinned to `node`, or with an empty name one that finds the leader by itself.
     std::function<std::unique_ptr<Client>(const Context&, const std::string& node)> client;
     std::string example;  // the one in conf/examples that `failover init` starts from
-    // What a register's client offers beside `read` and `write`: any of "delete", "cas" and "append".
+    // What its client offers besides, such as "cas". The system runs each workload whose operations it
+    // offers.
     Strings operations{"delete"};
     Copies copies = Copies::some;
+};
+
+namespace workload {
+class Workload;
+struct Options;
+}  // namespace workload
+
+// What clients do during a task, and how that is judged: what `workload` names.
+struct WorkloadType {
+    // Every key that the workload uses begins with `prefix`, which no other workload is given.
+    using Maker = std::function<std::unique_ptr<workload::Workload>(const Context&, const workload::Options&,
+                                                                    const std::string& prefix)>;
+
+    std::string name;
+    std::string help;
+    Strings operations;  // those that a system must offer
+    Maker make;          // for one task
+    Declarations settings;
+    Strings optional_operations;  // those that it uses where they are offered
+    // Optional, for the external data validator of a system whose default workload this is. That judges it
+    // again and again during the whole campaign.
+    Maker make_lasting;
+};
+
+// What <cluster kind> names.
+struct ClusterKind {
+    std::string name;
+    std::string help;
+    Declarations settings;
+    // Reads and checks <cluster>, and touches no machine. Throws InputError. Its arguments outlive the
+    // cluster, and `run_dir` is empty while a configuration is only being checked.
+    std::function<std::unique_ptr<Cluster>(const Config&, const Settings&, const fs::path& run_dir)> make;
 };
 
 template <typename Entry>
@@ -82,6 +123,8 @@ struct Registry {
     Catalog<Component<ClusterChecker>> checkers{"cluster checker"};
     Catalog<Component<ExternalTool>> tools{"external tool"};
     Catalog<System> systems{"system"};
+    Catalog<WorkloadType> workloads{"workload"};
+    Catalog<ClusterKind> clusters{"kind of cluster"};
 
     // The keys of clients, budgets and every component, each once.
     Declarations settings() const;

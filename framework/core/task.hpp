@@ -50,7 +50,7 @@ struct Task {
     bool operator==(const Task&) const = default;
 };
 
-// What `after` or `until` waits for.
+// "ID" or "ID.end". Moment, in task_moment.hpp, covers everything that `after` and `until` may say.
 struct Trigger {
     std::string id;
     bool end = false;  // the action has healed, and not merely taken effect

@@ -6,7 +6,12 @@
 namespace failover {
 
 std::string Endpoint::authority() const {
-    return contains(host, ':') ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
+    const std::string now = present_host();
+    return contains(now, ':') ? fmt::format("[{}]:{}", now, port) : fmt::format("{}:{}", now, port);
+}
+
+Endpoint Topology::endpoint(const std::string& node_name, int port) const {
+    return {node_name, node(node_name).address, port, locate};
 }
 
 const Node& Topology::node(std::string_view node_name) const {
@@ -33,7 +38,7 @@ std::vector<Endpoint> Topology::endpoints(std::string_view service_name) const {
     std::vector<Endpoint> result;
     result.reserve(found.nodes.size());
     for (const std::string& member : found.nodes) {
-        result.push_back({member, node(member).address, found.port});
+        result.push_back(endpoint(member, found.port));
     }
     return result;
 }

@@ -32,7 +32,9 @@ struct Finding {
 struct Judgement {
     std::vector<Finding> findings;  // within one verdict, the most telling first
     // Measurements by name. Of a task's, the campaign adds up acknowledged_writes, lost_writes and
-    // stale_reads, and keeps the largest longest_outage_ms.
+    // stale_reads, and keeps the largest longest_outage_ms. `headline` words a pass, as in
+    // "{sent} sent, {gaps:gap}": each {NAME} or {NAME:NOUN} stands for a count among the figures, which the
+    // campaign adds up too.
     Json figures = Json::object();
 
     // The first finding of the highest rank, or null.

@@ -4,8 +4,8 @@
 #include <map>
 #include <mutex>
 
-#include <failover/agent_client/client.hpp>
 #include <failover/core/cluster.hpp>
+#include <machine-failover/client/client.hpp>
 
 namespace failover {
 

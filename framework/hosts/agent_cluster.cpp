@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <failover/agent_client/nonsense.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/parallel.hpp>
 #include <failover/core/unobservable.hpp>
 #include <failover/hosts/agent_cluster.hpp>
 #include <failover/hosts/port_probe.hpp>
+#include <machine-failover/client/garbled_answer.hpp>
 
 namespace failover {
 namespace {
@@ -105,7 +105,7 @@ AgentCluster::Survey AgentCluster::survey(const std::string& node) const {
             // A relay has no instance, being a new process each time.
             return {{status.boot_id, reply.value("instance", "")}, std::move(status.services)};
         } catch (const Json::exception&) {
-            throw AgentNonsense(client.endpoint(), fmt::format("'{:.200}'", to_text(reply)));
+            throw GarbledAnswer(client.endpoint(), fmt::format("'{:.200}'", to_text(reply)));
         }
     } catch (const AgentError& error) {
         throw Unobservable(fmt::format("lost the agent on {}: {}", node, error.what()));
@@ -117,13 +117,13 @@ UnreadyService AgentCluster::stopped(const std::string& node, const ServiceStatu
 }
 
 std::string AgentCluster::why_unready(const std::string& node, const ServiceStatus& service) {
-    const Endpoint endpoint{node, topology().node(node).address, topology().service(service.name).port};
+    const Endpoint endpoint = topology().endpoint(node, topology().service(service.name).port);
     if (service.listening || endpoint.port == 0) {
         return service.listening.value_or(true) ? "" : closed_port;
     }
     // Only the campaign knows the port. A firewall may hide it from the controller, so it counts as closed
     // only if it has been reached before.
-    const bool open = accepts_connections(endpoint.host, endpoint.port);
+    const bool open = accepts_connections(endpoint.present_host(), endpoint.port);
     const std::scoped_lock lock(mutex_);
     if (open) {
         ports_reached_.insert(endpoint.authority());
@@ -158,11 +158,11 @@ UnreadyServices AgentCluster::examine(const std::string& node, Duration least_up
 }
 
 UnreadyServices AgentCluster::unready_services(Duration least_uptime) {
-    struct Answer {
+    struct NodeReport {
         UnreadyServices unready;
         std::string silence;
     };
-    const auto ask_node = [&](const Agents::value_type& entry) -> Answer {
+    const auto ask_node = [&](const Agents::value_type& entry) -> NodeReport {
         try {
             return {examine(entry.first, least_uptime)};
         } catch (const Unobservable& error) {
@@ -171,7 +171,7 @@ UnreadyServices AgentCluster::unready_services(Duration least_uptime) {
     };
     UnreadyServices unready;
     Strings troubles;
-    for (const Answer& answer : map_in_parallel(agents_, ask_node)) {
+    for (const NodeReport& answer : map_in_parallel(agents_, ask_node)) {
         append(unready, answer.unready);
         troubles.push_back(answer.silence);
     }

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <set>
 
-#include <failover/agent_client/client.hpp>
 #include <failover/core/cluster.hpp>
 #include <failover/hosts/address_book.hpp>
+#include <machine-failover/client/client.hpp>
 
 namespace failover {
 

@@ -2,7 +2,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/hosts/cluster_element.hpp>
-#include <failover/protocol/address.hpp>
+#include <machine-failover/protocol/address.hpp>
 
 namespace failover {
 namespace {
@@ -43,8 +43,24 @@ const Element& cluster_element(const Config& config) {
     return *found;
 }
 
+const ClusterKind& chosen_cluster_kind(const Registry& registry, const Config& config) {
+    // The other attributes are for the kind itself to check.
+    Element cluster{.name = "cluster",
+                    .attributes = cluster_element(config).attributes,
+                    .origin = cluster_element(config).origin};
+    std::erase_if(cluster.attributes,
+                  [](const auto& given) { return given.first != "kind" && given.first != "lab"; });
+    const Settings given = config.attributes(
+        cluster, {{"kind", SettingType::choice, "hosts", "", names_of(registry.clusters.all())},
+                  {"lab", SettingType::boolean, "false"}});
+    if (given.given("lab") && given.given("kind") && given.flag("lab") != (given.text("kind") == "lab")) {
+        given.reject("lab", "contradicts kind");
+    }
+    return registry.clusters.at(given.flag("lab") ? "lab" : given.text("kind"));
+}
+
 Settings cluster_attributes(const Config& config) {
-    return config.attributes(cluster_element(config), {{"lab", SettingType::boolean, "false"}, {"gateway"}});
+    return config.attributes(cluster_element(config), {{"kind"}, {"lab"}, {"gateway"}});
 }
 
 Declarations common_node_attributes() {

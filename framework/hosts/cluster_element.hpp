@@ -1,14 +1,15 @@
 // What <cluster> means both in a lab and on real hosts.
 #pragma once
 
-#include <failover/base/config.hpp>
-#include <failover/core/topology.hpp>
+#include <failover/core/registry.hpp>
 
 namespace failover {
 
 // The configuration's one <cluster>. Throws InputError.
 const Element& cluster_element(const Config& config);
-// Its attributes, `lab` and `gateway`.
+// The kind that it names, by `kind` or by lab="true"; by default, hosts. Throws InputError.
+const ClusterKind& chosen_cluster_kind(const Registry& registry, const Config& config);
+// The attributes of the built-in kinds: `kind`, `lab` and `gateway`.
 Settings cluster_attributes(const Config& config);
 
 // `name`, `faults` and `peer.addresses`; `name`, `nodes` and `port`.

@@ -19,7 +19,7 @@ std::string claim_owner() {
     return fmt::format("the campaign with pid {} on {}", parent, host.data());
 }
 
-// A refusal is the configuration's fault; silence is not.
+// An agent's refusal means that the configuration is wrong. Its silence is an error of the harness.
 template <typename Request>
 auto ask_agent(const std::string& node, const Request& request) {
     try {
@@ -33,7 +33,7 @@ auto ask_agent(const std::string& node, const Request& request) {
 
 }  // namespace
 
-Declarations HostCluster::settings() {
+ClusterKind HostCluster::kind() {
     const Declarations own{
         {"cluster.name", SettingType::name, "",
          "Must equal each agent's, so that a campaign cannot hit the wrong cluster."},
@@ -43,7 +43,11 @@ Declarations HostCluster::settings() {
         {"agent.tls.cert", SettingType::path, "", "The controller's certificate, for mutual TLS."},
         {"agent.tls.key", SettingType::secret_path, "", "Its private key."},
     };
-    return own + OwnGateway::settings();
+    return {"hosts", "Machines that exist already, reached through their agents, SSH, Salt or a command.",
+            own + OwnGateway::settings(),
+            [](const Config& config, const Settings& settings, const fs::path& /*run_dir*/) {
+                return std::make_unique<HostCluster>(config, settings);
+            }};
 }
 
 HostCluster::HostCluster(const Config& config, const Settings& settings)
@@ -52,7 +56,7 @@ HostCluster::HostCluster(const Config& config, const Settings& settings)
 HostCluster::HostCluster(Inventory inventory, Duration patience)
     : AgentCluster(inventory.topology, patience),
       inventory_(std::move(inventory)),
-      claim_lease_(inventory_.maybe_salt ? 45s : 15s) {
+      claim_lease_(inventory_.maybe_slow ? 45s : 15s) {
     for (const auto& [node, endpoint] : inventory_.endpoints) {
         agents()[node] = std::make_unique<AgentClient>(endpoint);
     }

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include <failover/base/config.hpp>
+#include <failover/core/registry.hpp>
 #include <failover/hosts/agent_cluster.hpp>
 #include <failover/hosts/inventory.hpp>
 #include <failover/hosts/own_gateway.hpp>
@@ -12,7 +13,7 @@ namespace failover {
 
 class HostCluster final : public AgentCluster {
 public:
-    static Declarations settings();
+    static ClusterKind kind();
 
     // Reads and checks <cluster>, and connects to nothing. Throws InputError.
     HostCluster(const Config& config, const Settings& settings);

@@ -4,7 +4,7 @@
 #include <failover/hosts/cluster_element.hpp>
 #include <failover/hosts/inventory.hpp>
 #include <failover/hosts/own_gateway.hpp>
-#include <failover/protocol/gateway.hpp>
+#include <machine-failover/protocol/gateway.hpp>
 
 namespace failover {
 namespace {
@@ -42,16 +42,16 @@ private:
             element, common_node_attributes() + road_attributes() + Declarations{{"address"}, {"agent"}}));
         const std::string name = node.text("name");
         add_node(inventory_.topology, node_from(node, address_of(node)), element.origin);
-        if (is_relayed(node)) {
-            add_relayed_node(node);
+        if (const RoadKind* const road = road_of(node)) {
+            add_relayed_node(node, *road);
         } else if (node.given("agent")) {
             add_endpoint(name, node, "agent", "");
         } else if (node.flag("faults") && cluster_.given("gateway")) {
             add_endpoint(name, cluster_, "gateway", "/v1/nodes/" + name);
-            inventory_.maybe_salt = true;
+            inventory_.maybe_slow = true;
         } else if (node.flag("faults")) {
-            element.origin.reject(
-                fmt::format("node {} needs agent=, ssh=, salt=, a gateway or faults=\"false\"", name));
+            element.origin.reject(fmt::format(
+                "node {} needs agent=, ssh=, salt=, command=, a gateway or faults=\"false\"", name));
         }
     }
 
@@ -59,15 +59,15 @@ private:
         return node.text(node.given("address") ? "address" : "name");
     }
 
-    void add_relayed_node(const Settings& node) {
+    void add_relayed_node(const Settings& node, const RoadKind& road) {
         if (node.given("agent")) {
-            node.reject("agent", "a node takes only one of agent, ssh and salt");
+            node.reject("agent", "a node takes only one of agent, ssh and salt, or command");
         }
-        const std::string road = node.given("ssh") ? "ssh" : "salt";
+
         inventory_.relayed.push_back(node.text("name"));
         inventory_.gateway_file.children.push_back(
-            {"node", {{"name", node.text("name")}, {road, node.text(road)}}});
-        inventory_.maybe_salt = inventory_.maybe_salt || road == "salt";
+            {"node", {{"name", node.text("name")}, {road.name, escape_expansion(node.text(road.name))}}});
+        inventory_.maybe_slow = inventory_.maybe_slow || road.slow;
     }
 
     void add_endpoint(const std::string& node, const Settings& attributes, const std::string& attribute,

@@ -1,9 +1,9 @@
 // A <cluster> of real hosts: its nodes and services, and the road to each node's agent.
 #pragma once
 
-#include <failover/agent_client/client.hpp>
 #include <failover/base/config.hpp>
 #include <failover/core/topology.hpp>
+#include <machine-failover/client/client.hpp>
 
 namespace failover {
 
@@ -13,9 +13,9 @@ struct Inventory {
 
     Topology topology;
     std::map<std::string, AgentEndpoint> endpoints;  // of nodes with an agent or a gateway that runs already
-    Strings relayed;                                 // the nodes that say ssh= or salt=
+    Strings relayed;                                 // the nodes that give a road
     Element gateway_file{"configuration"};           // for an OwnGateway to those
-    bool maybe_salt = false;                         // some request may take a second or more
+    bool maybe_slow = false;                         // some request may take a second or more
 };
 
 }  // namespace failover

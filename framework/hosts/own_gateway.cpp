@@ -4,7 +4,7 @@
 #include <failover/base/error.hpp>
 #include <failover/hosts/agent_cluster.hpp>
 #include <failover/hosts/own_gateway.hpp>
-#include <failover/protocol/gateway.hpp>
+#include <machine-failover/protocol/gateway.hpp>
 
 namespace failover {
 

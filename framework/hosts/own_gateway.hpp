@@ -2,9 +2,9 @@
 // or this process, and ignores SIGINT and SIGTERM so that it is still there for the heal.
 #pragma once
 
-#include <failover/agent_client/client.hpp>
 #include <failover/base/subprocess.hpp>
 #include <failover/base/xml.hpp>
+#include <machine-failover/client/client.hpp>
 
 namespace failover {
 

@@ -1,1 +1,1 @@
-failover_library(lab USES failover_hosts)
+failover_library(lab USES failover_config failover_hosts)

@@ -2,7 +2,7 @@
 
 #include <failover/lab/agent_file.hpp>
 #include <failover/lab/sandbox.hpp>
-#include <failover/protocol/messages.hpp>
+#include <machine-failover/protocol/messages.hpp>
 
 namespace failover {
 namespace {

@@ -10,7 +10,7 @@
 #include <failover/lab/folder_links.hpp>
 #include <failover/lab/network.hpp>
 #include <failover/lab/sandbox.hpp>
-#include <failover/protocol/messages.hpp>
+#include <machine-failover/protocol/messages.hpp>
 
 namespace failover {
 namespace {
@@ -250,7 +250,12 @@ Blueprint Blueprint::read(const Config& config) {
     if (cluster_attributes(config).given("gateway")) {
         cluster.origin.reject("a lab has no gateway");
     }
-    Blueprint blueprint{.topology = {.name = "lab", .lab = true}};
+    Blueprint blueprint{
+        .topology = {
+            .name = "lab",
+            .lab = true,
+            .kind = "lab",
+            .traits = {.disposable = true, .sandboxed = true, .starts_services = true, .can_rejoin = true}}};
     add_lab_nodes(blueprint.topology, config, cluster);
     LabReading reading{config, folder_links(config)};
     for (const Element& element : cluster.children) {

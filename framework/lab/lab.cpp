@@ -3,13 +3,13 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include <failover/base/censor.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/log.hpp>
 #include <failover/base/parallel.hpp>
 #include <failover/base/pinned_inputs.hpp>
 #include <failover/base/privileges.hpp>
 #include <failover/base/random.hpp>
+#include <failover/config/censor.hpp>
 #include <failover/hosts/port_probe.hpp>
 #include <failover/lab/agent_file.hpp>
 #include <failover/lab/folder_links.hpp>
@@ -69,14 +69,20 @@ std::string first_program(std::string_view script) {
 
 }  // namespace
 
-Declarations Lab::settings() {
-    return {{"lab.volume.size",
-             SettingType::bytes,
-             "512m",
-             "The size of each lab node's volume. What is written to it is held in memory.",
-             {},
-             16 << 20,
-             64LL << 30}};
+ClusterKind Lab::kind() {
+    const Setting volume_size{
+        .name = "lab.volume.size",
+        .type = SettingType::bytes,
+        .fallback = "512m",
+        .help = "The size of each lab node's volume. What is written to it is held in memory.",
+        .min = 16 << 20,
+        .max = 64LL << 30};
+    return {"lab",
+            "A throw-away cluster in namespaces on this machine, which the campaign starts and removes.",
+            {volume_size},
+            [](const Config& config, const Settings& settings, const fs::path& run_dir) {
+                return std::make_unique<Lab>(Blueprint::read(config), config, settings, run_dir);
+            }};
 }
 
 Lab::Lab(Blueprint blueprint, const Config& config, const Settings& settings, fs::path run_dir)
@@ -229,28 +235,28 @@ std::string Lab::why_not_ready(const ServiceBlueprint& service, const Instance& 
 void Lab::await_ready(const ServiceBlueprint& service, std::span<const Instance> instances,
                       const std::stop_token& stop) {
     // All in one loop, since a node that waits for its peers would hide the peer that has exited.
-    std::map<std::string, std::string> hindrances;
+    std::map<std::string, std::string> obstacles;
     for (const Instance& instance : instances) {
-        hindrances[instance.node];
+        obstacles[instance.node];
     }
     const Instant began = Clock::now();
     const auto all_ready = [&] {
         // A service that is slow to start needs the processor more than this does.
         sleep_for(std::min<Duration>(since(began) / 20, 500ms), stop);
         for (const Instance& instance : instances) {
-            if (hindrances.contains(instance.node)) {
-                hindrances[instance.node] = why_not_ready(service, instance, stop);
+            if (obstacles.contains(instance.node)) {
+                obstacles[instance.node] = why_not_ready(service, instance, stop);
             }
         }
-        std::erase_if(hindrances, [](const auto& entry) { return entry.second.empty(); });
-        return hindrances.empty();
+        std::erase_if(obstacles, [](const auto& entry) { return entry.second.empty(); });
+        return obstacles.empty();
     };
     const Duration timeout = settings_.duration("start.timeout");
     if (!wait_for(all_ready, timeout, stop, 50ms)) {
         throw_if_stopped(stop);
-        const auto& [node, hindrance] = *hindrances.begin();
+        const auto& [node, obstacle] = *obstacles.begin();
         throw ServiceNotReady(with_log(fmt::format("{} on {} did not come up in {} ({})", service.name, node,
-                                                   format_duration(timeout), hindrance),
+                                                   format_duration(timeout), obstacle),
                                        node, service.name));
     }
 }

@@ -1,23 +1,27 @@
 // A throw-away cluster: for each node a network namespace, a volume and a real agent. It can be made and
-// checked anywhere, and connected only inside enter_sandbox(). See Cluster for threading.
+// checked anywhere, and connected only after enter(). See Cluster for threading.
 #pragma once
 
 #include <atomic>
 #include <span>
 
+#include <failover/core/registry.hpp>
 #include <failover/hosts/agent_cluster.hpp>
 #include <failover/lab/blueprint.hpp>
 #include <failover/lab/network.hpp>
+#include <failover/lab/sandbox.hpp>
 
 namespace failover {
 
 class Lab final : public AgentCluster {
 public:
-    static Declarations settings();
+    static ClusterKind kind();
 
     // `config` and `settings` must outlive the lab. Logs go below `run_dir`.
     Lab(Blueprint blueprint, const Config& config, const Settings& settings, fs::path run_dir);
 
+    void require_visible(const fs::path& path) const override { require_visible_in_lab(path); }
+    void enter(int lifeline) override { enter_sandbox(lifeline); }
     void connect(const std::stop_token& stop) override;
     void start(const std::stop_token& stop) override;
     void settle() override;

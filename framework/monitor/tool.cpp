@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
-#include <failover/agent_client/client.hpp>
 #include <failover/core/cluster.hpp>
 #include <failover/monitor/summary.hpp>
 #include <failover/monitor/tool.hpp>
 #include <failover/monitor/trends.hpp>
+#include <machine-failover/client/client.hpp>
 
 namespace failover {
 namespace monitor {

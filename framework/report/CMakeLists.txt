@@ -1,1 +1,1 @@
-failover_library(report USES failover_core)
+failover_library(report USES failover_record)

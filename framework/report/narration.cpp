@@ -1,57 +1,68 @@
 #include <fmt/core.h>
 
-#include <failover/base/time.hpp>
-#include <failover/core/cluster_checker.hpp>
-#include <failover/core/task.hpp>
 #include <failover/report/narration.hpp>
 
 namespace failover {
 namespace {
 
-std::string text_at(const Json& event, const char* name) {
-    return event.value(name, "");
-}
+struct Narrator {
+    std::string operator()(const event::RunStarted& start) const {
+        Strings services;
+        for (const Service& service : start.services) {
+            services.push_back(
+                fmt::format("{} on {}", service.name, counted(std::ssize(service.nodes), "node")));
+        }
+        return fmt::format("{} {}, seed {}",
+                           start.disposable ? "starting a " + start.place() + " with" : "reaching",
+                           join(services, " and "), start.seed.value_or(0));
+    }
 
-std::string narrate_start(const Json& event) {
-    Strings services;
-    for (const Json& service : event.at("services")) {
-        services.push_back(fmt::format("{} on {}", text_at(service, "name"),
-                                       counted(std::ssize(service.at("nodes")), "node")));
+    std::string operator()(const event::TaskPlanned& task) const {
+        return fmt::format("task {}{} ({}): {}", task.round,
+                           task.rounds > 0 ? fmt::format(" of {}", task.rounds) : "", task.task, task.name);
     }
-    return fmt::format("{} {}, seed {}", event.at("lab") ? "starting a lab with" : "reaching",
-                       join(services, " and "), to_text(event.at("seed")));
-}
 
-std::string narrate_task(const Json& event) {
-    const auto rounds = event.at("rounds").get<std::int64_t>();
-    return fmt::format("task {}{} ({}): {}", to_text(event.at("round")),
-                       rounds > 0 ? fmt::format(" of {}", rounds) : "", to_text(event.at("task")),
-                       text_at(event, "name"));
-}
+    std::string operator()(const event::TaskFinished& task) const {
+        Strings parts;
+        std::ranges::transform(task.findings, std::back_inserter(parts), &Finding::message);
+        if (parts.empty() && !task.figures.headline.empty()) {
+            parts.push_back(fill_headline(task.figures.headline, task.figures.counts));
+        }
+        if (task.figures.longest_outage_ms) {
+            parts.push_back("longest outage " + format_seconds(Duration(*task.figures.longest_outage_ms)));
+        }
+        return std::string(to_string(task.verdict)) + (parts.empty() ? "" : ": " + join(parts, "; "));
+    }
 
-std::string narrate_verdict(const Json& event) {
-    Strings parts;
-    for (const Json& finding : event.at("findings")) {
-        parts.push_back(text_at(finding, "message"));
+    std::string operator()(const event::Note& note) const { return note.message; }
+    std::string operator()(const event::Paused& pause) const { return pause.message; }
+    std::string operator()(const event::MembersSeen& seen) const {
+        return join(describe_members(seen.members), "; ");
     }
-    const Json& figures = event.at("figures");
-    if (parts.empty() && figures.contains("acknowledged_writes")) {
-        parts.push_back(fmt::format("{} of {} acknowledged writes lost", figures.value("lost_writes", 0),
-                                    figures.value("acknowledged_writes", 0)));
-    } else if (parts.empty() && figures.contains("numbers")) {
-        parts.push_back(counted(figures["numbers"], "number") + " in order");
+    std::string operator()(const event::Waiting& wait) const { return "waiting: " + wait.problem; }
+    std::string operator()(const event::FaultBegan& fault) const { return fault.description; }
+
+    std::string operator()(const event::FaultApplied& fault) const {
+        return fault.proven ? "" : "not proven: " + fault.description;
     }
-    if (figures.contains("longest_outage_ms")) {
-        parts.push_back("longest outage " + format_seconds(Duration(figures["longest_outage_ms"])));
+
+    std::string operator()(const event::FaultEnded& fault) const {
+        return fmt::format("{} {} on {}", fault.healed ? "healed" : "COULD NOT HEAL", fault.type,
+                           join(fault.nodes));
     }
-    return text_at(event, "verdict") + (parts.empty() ? "" : ": " + join(parts, "; "));
-}
+
+    std::string operator()(const event::Recovered& recovery) const {
+        return "converged after " + format_seconds(Duration(recovery.converge_ms));
+    }
+
+    std::string operator()(const auto& /*other*/) const { return {}; }
+};
 
 }  // namespace
 
-Strings describe_members(const Json& event) {
+Strings describe_members(const Members& members) {
     std::map<std::string, Strings> by_service;
-    for (const Member& member : event.at("members").get<Members>()) {
+    for (const Member& member : members) {
         const std::string state = !member.up ? "down" : member.roles.empty() ? "up" : member.roles.front();
         by_service[member.service].push_back(member.node + " " + state);
     }
@@ -62,8 +73,7 @@ Strings describe_members(const Json& event) {
     return lines;
 }
 
-std::string describe_plan(const Json& action) {
-    const PlannedAction plan = action;
+std::string describe_plan(const PlannedAction& plan) {
     std::string text = fmt::format("{}: {}{} on {}", plan.id, plan.type,
                                    plan.service.empty() ? "" : " of " + plan.service, plan.target);
     if (plan.at > 0ms || !plan.after.empty()) {
@@ -79,33 +89,17 @@ std::string describe_plan(const Json& action) {
     return text;
 }
 
-std::string narrate(const Json& event) {
-    using Narrator = std::string (*)(const Json&);
-    static const std::map<std::string, Narrator> narrators{
-        {"run_started", narrate_start},
-        {"task_planned", narrate_task},
-        {"task_finished", narrate_verdict},
-        {"note", [](const Json& note) { return text_at(note, "message"); }},
-        {"paused", [](const Json& pause) { return text_at(pause, "message"); }},
-        {"members", [](const Json& members) { return join(describe_members(members), "; "); }},
-        {"waiting", [](const Json& wait) { return "waiting: " + text_at(wait, "problem"); }},
-        {"fault_began", [](const Json& fault) { return text_at(fault, "description"); }},
-        {"fault_applied",
-         [](const Json& fault) {
-             return fault.at("proven") ? "" : "not proven: " + text_at(fault, "description");
-         }},
-        {"fault_ended",
-         [](const Json& fault) {
-             return fmt::format("{} {} on {}", fault.at("healed") ? "healed" : "COULD NOT HEAL",
-                                text_at(fault, "type"), join(fault.at("nodes")));
-         }},
-        {"recovered",
-         [](const Json& recovery) {
-             return "converged after " + format_seconds(Duration(recovery.at("converge_ms")));
-         }},
-    };
-    const auto narrator = narrators.find(event.at("event"));
-    return narrator == narrators.end() ? "" : narrator->second(event);
+std::string describe_load(const event::LoadSecond& load) {
+    const std::string counts = fmt::format("{:>4} s: {}, {}", load.second + 1,
+                                           counted(load.requests, "request"), counted(load.errors, "error"));
+    return counts + (load.requests == 0
+                         ? fmt::format(", {} waiting", load.waiting)
+                         : fmt::format(", p50 {:.2f} ms, p99 {:.2f} ms", load.latency_ms.p50.value_or(0),
+                                       load.latency_ms.p99.value_or(0)));
+}
+
+std::string narrate(const Event& event) {
+    return std::visit(Narrator(), event.body);
 }
 
 }  // namespace failover

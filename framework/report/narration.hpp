@@ -1,18 +1,20 @@
-// Events in plain words.
+// Events in plain words. Pure functions.
 #pragma once
 
-#include <failover/base/json.hpp>
-#include <failover/base/text.hpp>
+#include <failover/record/event.hpp>
 
 namespace failover {
 
-// "n1 leader, n2 follower, n3 down" for each service in a `members` event.
-Strings describe_members(const Json& event);
+// "redis: n1 leader, n2 follower, n3 down" for each service.
+Strings describe_members(const Members& members);
 
-// "KillProcess of redis on role:leader, 1s after a.end, for 500ms", for an action of a `task_planned` event.
-std::string describe_plan(const Json& action);
+// "a: KillProcess of redis on role:leader, 1s after b.end, for 500ms".
+std::string describe_plan(const PlannedAction& plan);
+
+// "   3 s: 812 requests, 0 errors, p50 0.21 ms, p99 1.90 ms".
+std::string describe_load(const event::LoadSecond& load);
 
 // One line for the event, or nothing if it is not worth one.
-std::string narrate(const Json& event);
+std::string narrate(const Event& event);
 
 }  // namespace failover

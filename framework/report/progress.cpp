@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <failover/base/log.hpp>
 #include <failover/report/narration.hpp>
 #include <failover/report/progress.hpp>
 
@@ -13,12 +14,17 @@ namespace {
 constexpr std::string_view erase_line = "\r\x1b[K";
 
 // An SGR parameter.
-std::string_view style_of(const Json& event) {
-    static const std::map<std::string, std::string_view> styles{
-        {"task_planned", "1"}, {"fault_began", "33"}, {"members", "36"},        {"waiting", "2"},
-        {"pass", "1;32"},      {"fail", "1;31"},      {"inconclusive", "1;33"}, {"error", "1;31"}};
-    const auto style = styles.find(event.value("verdict", event.at("event").get<std::string>()));
-    return style == styles.end() ? "0" : style->second;
+std::string_view style_of(const Event& event) {
+    if (const auto* task = event.as<event::TaskFinished>()) {
+        return task->verdict == Verdict::pass           ? "1;32"
+               : task->verdict == Verdict::inconclusive ? "1;33"
+                                                        : "1;31";
+    }
+    return event.as<event::TaskPlanned>()   ? "1"
+           : event.as<event::FaultBegan>()  ? "33"
+           : event.as<event::MembersSeen>() ? "36"
+           : event.as<event::Waiting>()     ? "2"
+                                            : "0";
 }
 
 bool is_capable_terminal() {
@@ -27,6 +33,15 @@ bool is_capable_terminal() {
 }
 
 }  // namespace
+
+void EventPrinter::emit(std::string_view kind, Json fields) {
+    const Event event{.body = event::parse(kind, fields)};
+    if (const auto* load = event.as<event::LoadSecond>()) {
+        log::write(log::Level::info, describe_load(*load));
+    } else if (const auto* note = event.as<event::Note>()) {
+        log::write(log::Level::warning, note->message);
+    }
+}
 
 Progress::Progress()
     : terminal_(is_capable_terminal()),
@@ -39,36 +54,36 @@ Progress::~Progress() {
     }
 }
 
-void Progress::track(const Json& event) {
-    const std::string kind = event.at("event");
-    if (kind == "run_started") {
+void Progress::track(const Event& event) {
+    if (event.as<event::RunStarted>()) {
         phase_ = "starting";
-    } else if (kind == "task_planned") {
-        task_ = fmt::format("task {}", to_text(event.at("round"))) +
-                (event.at("rounds") > 0 ? "/" + to_text(event["rounds"]) : "");
+    } else if (const auto* task = event.as<event::TaskPlanned>()) {
+        task_ =
+            fmt::format("task {}{}", task->round, task->rounds > 0 ? fmt::format("/{}", task->rounds) : "");
         phase_ = "warming up";
-    } else if (kind == "paused") {
+    } else if (event.as<event::Paused>()) {
         phase_ = "outside schedule.hours";
-    } else if (kind == "members") {
-        const Strings services = describe_members(event);
-        members_ = services.empty() ? "" : services.front();
-    } else if (kind == "fault_began") {
-        faults_[event.at("id")] = event.at("description");
+    } else if (const auto* seen = event.as<event::MembersSeen>()) {
+        members_ = seen->members.empty() ? "" : describe_members(seen->members).front();
+    } else if (const auto* began = event.as<event::FaultBegan>()) {
+        faults_[began->id] = began->description;
         phase_ = "recovering";
-    } else if (kind == "fault_ended") {
-        faults_.erase(event.at("id"));
-    } else if (kind == "recovered" || kind == "task_finished") {
-        phase_ = kind == "recovered" ? "judging" : "resting";
+    } else if (const auto* ended = event.as<event::FaultEnded>()) {
+        faults_.erase(ended->id);
+    } else if (event.as<event::Recovered>()) {
+        phase_ = "judging";
+    } else if (event.as<event::TaskFinished>()) {
+        phase_ = "resting";
     }
 }
 
-void Progress::add(const Json& event) {
+void Progress::add(const Event& event) {
     track(event);
     const std::string words = printable(narrate(event));
     if (words.empty()) {
         return;
     }
-    const double seconds = static_cast<double>(event.at("time").get<std::int64_t>() - began_) / 1000;
+    const double seconds = static_cast<double>(event.time - began_) / 1000;
     const std::string styled = colour_ ? fmt::format("\x1b[{}m{}\x1b[0m", style_of(event), words) : words;
     std::cerr << fmt::format("{}{:7.1f}s  {}\n", terminal_ ? erase_line : "", seconds, styled);
 }

@@ -4,22 +4,28 @@
 
 #include <map>
 
-#include <failover/base/json.hpp>
 #include <failover/base/time.hpp>
+#include <failover/record/event.hpp>
 
 namespace failover {
+
+// For a command that keeps no events: logs each second of load, and each note as a warning.
+class EventPrinter final : public EventSink {
+public:
+    void emit(std::string_view kind, Json fields) override;
+};
 
 class Progress {
 public:
     Progress();
     ~Progress();
 
-    void add(const Json& event);
+    void add(const Event& event);
     // Redraws the status line.
     void tick();
 
 private:
-    void track(const Json& event);
+    void track(const Event& event);
     std::string status_line() const;
 
     bool terminal_;

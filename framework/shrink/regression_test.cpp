@@ -3,6 +3,7 @@
 #include <pugixml.hpp>
 
 #include <failover/base/config.hpp>
+#include <failover/core/target.hpp>
 #include <failover/shrink/regression_test.hpp>
 
 namespace failover::shrink {
@@ -29,7 +30,7 @@ void append_action(pugi::xml_node task, const PlannedAction& action, Duration us
     add("type", action.type);
     add("service", action.service);
     add("target", action.target);
-    add("was", alone && action.target == "role:leader" ? "" : join(action.recorded_nodes, ","));
+    add("was", alone && Target::parse(action.target).is_leader() ? "" : join(action.recorded_nodes, ","));
     add("after", action.after);
     add("at", action.at > 0ms ? format_duration(action.at) : "");
     add("duration", action.duration ? format_duration(*action.duration) : "");

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/core/moment.hpp>
+#include <failover/core/task_moment.hpp>
+#include <failover/policies/policies.hpp>
 #include <failover/shrink/schedule.hpp>
 
 namespace failover::shrink {
@@ -12,18 +13,13 @@ Duration tidy(Duration measured) {
 }
 
 void aim_where_it_landed(Step& step) {
-    Strings selectors;
-    for (std::size_t index = 0; index < step.landed.nodes.size(); ++index) {
-        const std::string& role = step.landed.roles[index];
-        selectors.push_back(step.by_name || role.empty() ? step.landed.nodes[index] : "role:" + role);
-    }
-    step.plan.target = join(selectors, ",");
+    step.plan.target = target_of(step.landed, step.by_name).text();
     step.plan.recorded_nodes = step.landed.nodes;
 }
 
 void detach_target(Step& step, const Step& gone) {
     Strings selectors = split(step.plan.target);
-    const auto same = std::ranges::find(selectors, "same:" + gone.plan.id);
+    const auto same = std::ranges::find(selectors, Selector{Selector::Kind::same, gone.plan.id}.text());
     if (same != selectors.end() && step.ran()) {
         aim_where_it_landed(step);
     } else if (same != selectors.end()) {
@@ -37,13 +33,15 @@ void detach(Step& step, const Step& gone) {
     const bool measured = step.ran() && gone.ran();
     const Duration length = gone.plan.duration.value_or(0ms);
     // A `same:` target makes an action wait, just as `after` does.
-    const bool waited = plan.after.empty() && contains(split(plan.target), "same:" + gone.plan.id);
-    if (action_behind(plan.after) == gone.plan.id || waited) {
-        const Duration planned = plan.at + (Trigger::parse(at_the_latest(plan.after)).end ? length : 0ms);
+    const bool waited = plan.after.empty() && contains(Target::parse(plan.target).selectors,
+                                                       Selector{Selector::Kind::same, gone.plan.id});
+    const Moment after = Moment::parse(plan.after).at_the_latest();
+    if (after.id == gone.plan.id || waited) {
+        const Duration planned = plan.at + (after.kind == Moment::Kind::healed ? length : 0ms);
         plan.at = std::max(0ms, gone.plan.at + (measured ? tidy(step.began - gone.began) : planned));
         plan.after = gone.plan.after;
     }
-    if (action_behind(plan.until) == gone.plan.id) {
+    if (Moment::parse(plan.until).id == gone.plan.id) {
         plan.until.clear();
         plan.duration = step.ran() ? tidy(step.ended - step.began) : gone.plan.at + length;
     }
@@ -71,7 +69,7 @@ void tie(Step& step, const Round& round) {
             }
         };
         consider(other.began, other.plan.id);
-        consider(other.ended, other.plan.id + ".end");
+        consider(other.ended, Moment{Moment::Kind::healed, other.plan.id}.text());
     }
 }
 

@@ -2,7 +2,7 @@
 // values and pure functions. Each change leaves a schedule in which nothing refers to an action that is gone.
 #pragma once
 
-#include <failover/core/journal.hpp>
+#include <failover/record/journal.hpp>
 
 namespace failover::shrink {
 

@@ -18,7 +18,7 @@ constexpr std::size_t usual_actions = 4;
 constexpr Duration shortest_halved = 200ms;
 
 // Enough that a candidate which fails as often as `answer` does is given up wrongly once in ten times.
-int tries_for(const Answer& answer) {
+int tries_for(const BestSchedule& answer) {
     const double passing = 1 - static_cast<double>(answer.failures) / answer.runs;
     return passing <= 0
                ? 1
@@ -53,7 +53,7 @@ private:
     }
 
     // Runs up to `most` more trials of `answer`, as many as fit side by side.
-    void sample(Answer& answer, int most, const std::string& purpose) {
+    void sample(BestSchedule& answer, int most, const std::string& purpose) {
         Duration longest{};
         for (const Trial& trial : trials_.run(answer.schedule, std::min(most, limits_.jobs), purpose)) {
             longest = std::max(longest, trial.took);
@@ -68,7 +68,7 @@ private:
         spent_ += longest;
     }
 
-    void adopt(const Answer& answer) {
+    void adopt(const BestSchedule& answer) {
         if (count_actions(answer.schedule) < count_actions(best_.schedule)) {
             trail_.push_back(best_);
         }
@@ -85,7 +85,7 @@ private:
         }
         auto known = std::ranges::find(passes_, tasks, &decltype(passes_)::value_type::first);
         known = known == passes_.end() ? passes_.insert(known, {tasks, 0}) : known;
-        Answer answer{candidate, 0, known->second};
+        BestSchedule answer{candidate, 0, known->second};
         while (answer.failures == 0 && answer.runs < tries && has_time()) {
             sample(answer, tries - answer.runs, purpose);
         }
@@ -98,7 +98,7 @@ private:
         return accepted;
     }
 
-    bool fails_in_a_row(Answer& answer, int times, const std::string& purpose) {
+    bool fails_in_a_row(BestSchedule& answer, int times, const std::string& purpose) {
         while (answer.failures == answer.runs && answer.runs < times && has_time()) {
             sample(answer, times - answer.runs, purpose);
         }
@@ -142,7 +142,7 @@ private:
     // and the first was not, this goes back to the last that was certain, and asks more of candidates from
     // then on.
     bool retreat() {
-        const auto is_certain = [this](Answer& answer) {
+        const auto is_certain = [this](BestSchedule& answer) {
             return fails_in_a_row(answer, failures_that_make_certain,
                                   "again, to find where it became uncertain");
         };
@@ -291,11 +291,11 @@ private:
     // The runs that chose an answer flatter it, so its rate comes from runs of its own.
     void settle(const std::vector<Schedule>& choices) {
         constexpr int clearly_more = 3;
-        Answer favourite = best_;
+        BestSchedule favourite = best_;
         int longest_streak = 0;
         for (const Schedule& schedule : choices) {
             const bool first = &schedule == &choices.front();
-            Answer answer{schedule, first ? best_.exhibit : 0};
+            BestSchedule answer{schedule, first ? best_.exhibit : 0};
             while (answer.failures == answer.runs && answer.runs < limits_.times && has_time()) {
                 sample(answer, limits_.times - answer.runs, "to see whether it fails every time");
                 if (first) {
@@ -318,7 +318,7 @@ private:
         measure({favourite.schedule, favourite.exhibit});
     }
 
-    void measure(Answer answer) {
+    void measure(BestSchedule answer) {
         while (answer.runs < limits_.times) {
             sample(answer, limits_.times - answer.runs, "to measure how often it fails");
             adopt(answer);
@@ -331,8 +331,8 @@ private:
     int proofs_ = 1;         // failures in a row that a candidate needs
     int refusals_ = 0;       // of candidates, since the last was accepted
     bool in_doubt_ = false;  // the best answer has just proved uncertain
-    Answer best_;
-    std::vector<Answer> trail_;  // the answers that had more actions, oldest first
+    BestSchedule best_;
+    std::vector<BestSchedule> trail_;  // the answers that had more actions, oldest first
 
     std::vector<std::pair<std::vector<Task>, int>> passes_;  // of each candidate so far
     Duration spent_{};

@@ -14,7 +14,7 @@ struct Trial {
     Duration took{};
 };
 
-struct Answer {
+struct BestSchedule {
     Schedule schedule;
     int exhibit = 0;  // a trial in which exactly this schedule failed; 0 if there is none
     int runs = 0;
@@ -29,7 +29,7 @@ public:
     // search.
     virtual std::vector<Trial> run(const Schedule& schedule, int count, const std::string& purpose) = 0;
     // Called whenever the best answer, or what is known of it, has changed.
-    virtual void keep(const Answer& answer) = 0;
+    virtual void keep(const BestSchedule& answer) = 0;
 };
 
 struct Limits {

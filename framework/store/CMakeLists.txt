@@ -1,1 +1,1 @@
-failover_library(store USES failover_page)
+failover_library(store USES failover_alert failover_page)

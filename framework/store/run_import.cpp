@@ -1,6 +1,5 @@
 #include <failover/base/error.hpp>
 #include <failover/base/log.hpp>
-#include <failover/report/summary.hpp>
 #include <failover/store/run_import.hpp>
 
 namespace failover {
@@ -8,30 +7,26 @@ namespace {
 
 constexpr std::size_t tasks_stored_at_once = 200;
 
-Json task_record(const Chronicle& chronicle, const Json& finished) {
-    Json task = chronicle.last_row();
+Json task_record(const PageModel& page, const event::TaskFinished& finished) {
+    Json task = page.last_row();
     task.erase("kept");
-    task["cut_short"] = finished.at("cut_short");
-    task["converge_ms"] = finished.at("figures").value("converge_ms", Json());
-    task["actions"] = Json::array();
-    for (const Json& action : finished.at("actions")) {
-        if (!action.value("skipped", false)) {
-            task["actions"].push_back(
-                {{"type", action.at("type")}, {"success", action.at("proven") && action.at("healed")}});
+    task.emplace("converge_ms", nullptr);
+    task.update({{"cut_short", finished.cut_short}, {"actions", Json::array()}, {"detail", page.episode()}});
+    for (const event::ActionRecord& action : finished.actions) {
+        if (!action.skipped) {
+            task["actions"].push_back({{"type", action.type}, {"success", action.succeeded()}});
         }
     }
-    Json& detail = task["detail"] = chronicle.episode();
     // Most tasks pass, and the charts would be most of their size.
-    if (task["verdict"] == "pass") {
-        detail["series"] = Json::object();
+    if (finished.verdict == Verdict::pass) {
+        task["detail"]["series"] = Json::object();
     }
     return task;
 }
 
 // What the history is filtered by: "etcd, staging".
-std::string subject_of(const Json& start, const RunCard& card) {
-    Strings parts{start.value("system", ""), start.value("lab", false) ? "lab" : start.value("cluster", ""),
-                  card.replay ? "replay" : ""};
+std::string subject_of(const event::RunStarted& start, const RunCard& card) {
+    Strings parts{start.system, start.place(), card.replay ? "replay" : ""};
     std::erase(parts, "");
     return parts.empty() ? "unnamed" : join(parts);
 }
@@ -56,33 +51,35 @@ RunImport::RunImport(const fs::path& run_dir, RunCard card)
 // Returns whether there may be more.
 bool RunImport::read_some(bool ended) {
     while (tasks_.size() < tasks_stored_at_once) {
-        const std::optional<Json> event = ended ? reader_.next_of_ended() : reader_.next();
+        const std::optional<Event> event = ended ? reader_.next_of_ended() : reader_.next();
         if (!event) {
             return false;
         }
-        const Json& kind = event->at("event");
-        if (kind == "task_finished") {
-            tasks_.push_back(task_record(reader_.chronicle(), *event));
+        const auto* const task = event->as<event::TaskFinished>();
+        if (task != nullptr) {
+            tasks_.push_back(task_record(reader_.page(), *task));
         }
-        changed_ = changed_ || kind == "task_finished" || kind == "run_started" || kind == "finding";
+        changed_ = changed_ || task != nullptr || event->as<event::RunStarted>() || event->as<event::Found>();
     }
     return true;
 }
 
 Json RunImport::run_record(bool ended) const {
-    const Json& start = reader_.chronicle().run();
-    const Json result = ended ? reader_.final_result() : reader_.result_so_far();
-    const char* const state = !ended ? "running" : result.at("interrupted") ? "interrupted" : "finished";
+    const event::RunStarted start = reader_.start();
+    const ReplayCommand replay(card_.program, run_dir_, start.disposable);
+    const RunResult result = ended ? reader_.final_result() : reader_.result_so_far();
+    const char* const state = !ended ? "running" : result.interrupted ? "interrupted" : "finished";
     return {{"id", card_.id},
             {"host", card_.host},
             {"dir", run_dir_.string()},
             {"subject", subject_of(start, card_)},
-            {"nodes", start.value("nodes", Json::array())},
+            {"nodes", start.nodes},
             {"began", card_.began},
-            {"latest", std::max(card_.began, reader_.chronicle().latest())},
+            {"latest", std::max(card_.began, reader_.page().latest())},
             {"state", state},
             {"result", result},
-            {"replay", replay_command_line(card_.program, run_dir_, start.value("lab", false))}};
+            {"replay", replay.start()},
+            {"replay_failure", replay.of_failure(result)}};
 }
 
 void RunImport::advance(Store& store, bool ended) {
@@ -116,7 +113,7 @@ void catch_up(Store& store) {
         } catch (const InputError& error) {
             give_up(error);
         } catch (const std::system_error&) {
-            // Another user's run, for all that can be seen.
+            // The directory cannot be read, so the run is probably another user's.
             continue;
         }
     }

@@ -1,8 +1,8 @@
 // Copies a run of this machine from its directory into a store. Repeating that adds nothing twice.
 #pragma once
 
-#include <failover/page/run_reader.hpp>
-#include <failover/report/run_card.hpp>
+#include <failover/record/run_card.hpp>
+#include <failover/report/page/run_reader.hpp>
 #include <failover/store/store.hpp>
 
 namespace failover {

@@ -75,6 +75,18 @@ Json run_list(Database& database, const ViewQuery& query, TimeSpan span, const s
     return list;
 }
 
+// The span's totals, with `runs` and `runs_not_passed`. A run may fail although none of its tasks did.
+Json totals_with_runs(Database& database, TimeSpan span, const std::string& subject) {
+    const Json runs = database.query(R"(
+        SELECT count(*), coalesce(sum(record ->> '$.result.verdict' IN ('fail', 'error') OR (ended AND
+            (record ->> '$.state' != 'finished' OR record ->> '$.result.verdict' != 'pass'))), 0)
+        FROM runs WHERE began < ?2 AND latest >= ?1 AND ?3 IN ('', subject))",
+                                     {span.from, span.to, subject})[0];
+    Json totals = totals_in(database, span, subject);
+    totals.update({{"runs", runs[0]}, {"runs_not_passed", runs[1]}});
+    return totals;
+}
+
 TimeSpan all_time(Database& database, std::int64_t end) {
     // Another machine's clock may be ahead.
     const Json ends = database.query(
@@ -112,7 +124,7 @@ Json period_view(Store& store, const ViewQuery& query, std::int64_t now) {
     }
     for (const auto& [name, length] : named_spans) {
         const TimeSpan span = length > 0 ? TimeSpan{end - length, end} : all_time(database, end);
-        view["spans"].push_back(totals_in(database, span, subject));
+        view["spans"].push_back(totals_with_runs(database, span, subject));
         view["spans"].back()["name"] = name;
         chosen = view["span"] == name ? span : chosen;
     }
@@ -123,8 +135,9 @@ Json period_view(Store& store, const ViewQuery& query, std::int64_t now) {
         view["subjects"].push_back(row[0]);
     }
     view.update(bars_of(database, *chosen, subject));
-    view.update(
-        {{"from", chosen->from}, {"to", chosen->to}, {"totals", totals_in(database, *chosen, subject)}});
+    view.update({{"from", chosen->from},
+                 {"to", chosen->to},
+                 {"totals", totals_with_runs(database, *chosen, subject)}});
     view["runs"] = run_list(database, query, *chosen, subject);
     view["tasks"] =
         task_list(database, query, *chosen, "subject", subject, view["totals"]["failed_tasks"] > 0);

@@ -1,5 +1,5 @@
-#include <failover/page/page.hpp>
-#include <failover/report/run_card.hpp>
+#include <failover/record/run_card.hpp>
+#include <failover/report/page/page.hpp>
 #include <failover/store/views.hpp>
 #include <failover/web/history_site.hpp>
 

@@ -1,8 +1,8 @@
 #include <mutex>
 
-#include <failover/base/censor.hpp>
-#include <failover/page/page.hpp>
-#include <failover/report/tally.hpp>
+#include <failover/config/censor.hpp>
+#include <failover/record/outcome.hpp>
+#include <failover/report/page/page.hpp>
 #include <failover/store/store.hpp>
 #include <failover/web/live_page.hpp>
 #include <failover/web/metrics.hpp>
@@ -13,10 +13,10 @@ class LivePage::Site {
 public:
     explicit Site(const Config& config) : censor_(config), properties_(shown_properties(config)) {}
 
-    void add(const Json& event) {
+    void add(const Event& event) {
         const std::scoped_lock lock(mutex_);
         tally_.add(event);
-        chronicle_.add(event);
+        page_.add(event);
         metrics_.add(event);
     }
 
@@ -41,9 +41,17 @@ public:
         return {.status = 404, .body = "There are /, /metrics, /jmx and /feed.\n"};
     }
 
-    void feed_from(const fs::path& store) {
+    void show_run(const fs::path& run_dir, const RunCard& card) {
         const std::scoped_lock lock(mutex_);
-        store_ = store;
+        run_dir_ = run_dir;
+        card_ = card;
+    }
+
+    // Returns whether the page is being watched.
+    bool show_end() {
+        const std::scoped_lock lock(mutex_);
+        ended_ = true;
+        return watched_ && since(*watched_) < 5s;
     }
 
     bool collector_lacks(Instant moment) const {
@@ -52,17 +60,25 @@ public:
     }
 
 private:
-    Json state() const {
-        Json data = page_data(chronicle_, tally_.result(), properties_);
+    Json state() {
+        watched_ = Clock::now();
+        const RunResult result = tally_.result();
+        Json data = page_data(page_, result, properties_);
         data["live"] = {{"now", epoch_ms(Clock::now())}, {"problem", metrics_.problem()}};
         censor_.apply(data);
+        if (!run_dir_.empty()) {
+            add_replay_commands(data, result, {card_.program, run_dir_, tally_.start().disposable});
+        }
+        if (ended_) {
+            data["live"]["report"] = run_dir_ / "report.html";
+        }
         return data;
     }
 
     WebReply feed(const WebRequest& request) {
         const Instant asked = Clock::now();
         std::unique_lock lock(mutex_);
-        const fs::path store = store_;
+        const fs::path store = card_.store;
         lock.unlock();
         if (store.empty()) {
             return {.status = 503, .body = "The campaign is starting.\n"};
@@ -79,10 +95,13 @@ private:
     Censor censor_;
     Json properties_;
     mutable std::mutex mutex_;  // guards what follows
-    Tally tally_;
-    Chronicle chronicle_{{.rows = 200, .episodes = 6}};
+    RunTally tally_;
+    PageModel page_{{.rows = 200, .episodes = 6}};
     Metrics metrics_;
-    fs::path store_;
+    fs::path run_dir_;
+    RunCard card_;
+    bool ended_ = false;
+    std::optional<Instant> watched_;  // when the page was last fetched
     Instant collector_due_;
     Instant collected_until_;
 };
@@ -96,12 +115,17 @@ LivePage::LivePage(const Config& config, const Settings& settings)
       server_(settings, "live page",
               [site = site_](const WebRequest& request) { return site->answer(request); }) {}
 
-void LivePage::add(const Json& event) {
+void LivePage::add(const Event& event) {
     site_->add(event);
 }
 
-void LivePage::feed_from(const fs::path& store) {
-    site_->feed_from(store);
+void LivePage::show_run(const fs::path& run_dir, const RunCard& card) {
+    site_->show_run(run_dir, card);
+}
+
+// The page asks for news every second.
+void LivePage::show_end(const std::stop_token& stop) {
+    sleep_for(site_->show_end() ? 2s : 0s, stop);
 }
 
 void LivePage::await_collector(const std::stop_token& stop) {

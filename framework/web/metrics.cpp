@@ -39,62 +39,51 @@ std::string single(std::string_view name, std::string_view help, const Json& val
     return family(name, help, {Sample{"", value}});
 }
 
-Json in_seconds(const Json& figures, const char* name) {
-    return figures.contains(name) && figures[name].is_number() ? Json(figures[name].get<double>() / 1000)
-                                                               : Json();
+Json in_seconds(std::optional<double> milliseconds) {
+    return milliseconds ? Json(*milliseconds / 1000) : Json();
 }
 
 }  // namespace
 
-void Metrics::add(const Json& event) {
-    const std::string kind = event.at("event");
-    if (kind == "task_planned" || kind == "recovered") {
+void Metrics::add(const Event& event) {
+    if (event.as<event::TaskPlanned>() || event.as<event::Recovered>()) {
         problem_.clear();
-        recovered_ = kind == "recovered";
-    } else if (kind == "waiting") {
-        problem_ = event.at("problem");
-    } else if (kind == "members") {
-        members_ = event.at("members");
-    } else if (kind == "fault_began") {
-        faults_in_force_.insert(event.at("id").get<std::string>());
-    } else if (kind == "fault_ended" && event.at("healed")) {
-        faults_in_force_.erase(event.at("id").get<std::string>());
-    } else if (kind == "task_finished") {
-        finish_task(event);
-    } else if (kind == "finding") {
-        add_finding(event);
-    } else if (kind == "load") {
-        last_load_ = event;
-        load_requests_ += event.at("requests").get<std::int64_t>();
-        load_errors_ += event.at("errors").get<std::int64_t>();
+        recovered_ = event.as<event::Recovered>() != nullptr;
+    } else if (const auto* wait = event.as<event::Waiting>()) {
+        problem_ = wait->problem;
+    } else if (const auto* seen = event.as<event::MembersSeen>()) {
+        members_ = seen->members;
+    } else if (const auto* began = event.as<event::FaultBegan>()) {
+        faults_in_force_.insert(began->id);
+    } else if (const auto* ended = event.as<event::FaultEnded>(); ended && ended->healed) {
+        faults_in_force_.erase(ended->id);
+    } else if (const auto* task = event.as<event::TaskFinished>()) {
+        finish_task(*task);
+    } else if (const auto* finding = event.as<event::Found>()) {
+        add_finding(*finding);
+    } else if (const auto* load = event.as<event::LoadSecond>()) {
+        last_load_ = *load;
+        load_requests_ += load->requests;
+        load_errors_ += load->errors;
     }
 }
 
-void Metrics::add_finding(const Json& finding) {
+void Metrics::add_finding(const Finding& finding) {
     // A validator may name its failures as it likes, so those that are not about data are the ones listed.
-    const std::string kind = finding.at("kind");
+    const std::string& kind = finding.kind;
     const bool about_service = kind == "outage" || kind == "never-recovered" || kind.starts_with("load-");
-    if (finding.at("verdict") == "fail" && !about_service) {
+    if (finding.verdict == Verdict::fail && !about_service) {
         consistent_ = false;
     }
 }
 
-void Metrics::finish_task(const Json& task) {
-    ++tasks_[task.at("verdict")];
-    last_task_ = task.at("task");
-    last_figures_ = task.at("figures");
-    last_actions_ = Json::array();
-    for (const Json& action : task.at("actions")) {
-        const bool success = action.at("proven") && action.at("healed");
-        const Json began = action.value("began", Json());
-        const Json ended = action.value("ended", Json());
-        const std::int64_t took = began.is_number() && ended.is_number()
-                                      ? ended.get<std::int64_t>() - began.get<std::int64_t>()
-                                      : 0;
-        ++actions_[{action.at("type").get<std::string>(), success}];
-        last_actions_.push_back({{"name", action.at("type")}, {"success", success}, {"consumeTime", took}});
+void Metrics::finish_task(const event::TaskFinished& task) {
+    ++tasks_[std::string(to_string(task.verdict))];
+    last_task_ = task;
+    for (const event::ActionRecord& action : task.actions) {
+        ++actions_[{action.type, action.succeeded()}];
     }
-    for (const Json& finding : task.at("findings")) {
+    for (const Finding& finding : task.findings) {
         add_finding(finding);
     }
     if (!recovered_ && problem_.empty()) {
@@ -105,7 +94,7 @@ void Metrics::finish_task(const Json& task) {
 std::string Metrics::cluster_metrics() const {
     std::vector<Sample> up;
     std::vector<Sample> leader;
-    for (const Member& member : members_.get<Members>()) {
+    for (const Member& member : members_) {
         const std::string labels = label("node", member.node) + "," + label("service", member.service);
         up.push_back({labels, member.up ? 1 : 0});
         leader.push_back({labels, contains(member.roles, "leader") ? 1 : 0});
@@ -118,19 +107,18 @@ std::string Metrics::cluster_metrics() const {
 }
 
 std::string Metrics::load_metrics() const {
-    if (last_load_.is_null()) {
+    if (!last_load_) {
         return "";
     }
-    const Json latency = last_load_.at("throughput") > 0 ? last_load_.at("latency_ms") : Json();
+    const event::Latency latency = last_load_->measured_latency();
     return single("load_requests_total", "Requests of the load, failed ones included.", load_requests_) +
            single("load_errors_total", "Requests of the load that failed.", load_errors_) +
-           single("load_latency_p50_seconds", "Median latency in the last second.",
-                  in_seconds(latency, "p50")) +
+           single("load_latency_p50_seconds", "Median latency in the last second.", in_seconds(latency.p50)) +
            single("load_latency_p99_seconds", "99th percentile of latency in the last second.",
-                  in_seconds(latency, "p99"));
+                  in_seconds(latency.p99));
 }
 
-std::string Metrics::prometheus(const Json& result) const {
+std::string Metrics::prometheus(const RunResult& result) const {
     std::vector<Sample> tasks;
     tasks.reserve(tasks_.size());
     for (const auto& [verdict, count] : tasks_) {
@@ -145,26 +133,31 @@ std::string Metrics::prometheus(const Json& result) const {
     return family("tasks_total", "Finished tasks.", tasks) +
            family("actions_total", "Actions of finished tasks; a success was proven and healed.", actions) +
            single("acknowledged_writes_total", "Writes that the cluster acknowledged.",
-                  result.at("acknowledged_writes")) +
-           single("lost_writes_total", "Acknowledged writes that were lost.", result.at("lost_writes")) +
-           single("stale_reads_total", "Reads that missed an acknowledged write.", result.at("stale_reads")) +
+                  result.acknowledged_writes) +
+           single("lost_writes_total", "Acknowledged writes that were lost.", result.lost_writes) +
+           single("stale_reads_total", "Reads that missed an acknowledged write.", result.stale_reads) +
            single("last_task_timestamp_seconds", "When the last finished task began.",
-                  last_task_ > 0 ? Json(last_task_ / 1000) : Json()) +
+                  last_task_.task > 0 ? Json(last_task_.task / 1000) : Json()) +
            single("last_task_outage_seconds", "The longest outage in the last finished task.",
-                  in_seconds(last_figures_, "longest_outage_ms")) +
+                  in_seconds(last_task_.figures.longest_outage_ms)) +
            single("last_task_converge_seconds", "From its last heal until the cluster had converged.",
-                  in_seconds(last_figures_, "converge_ms")) +
+                  in_seconds(last_task_.figures.converge_ms)) +
            cluster_metrics() + load_metrics();
 }
 
 Json Metrics::jmx() const {
-    const Json task{
-        {"name", "Failover:service=Campaign,name=LastTask"},
-        {"modelerType", "LastTask"},
-        {"StartTimestamp", last_task_},
-        {"StartTime", last_task_ > 0 ? fmt::format("{:%F %T}", fmt::gmtime(last_task_ / 1000)) : ""},
-        {"ActionNumber", last_actions_.size()},
-        {"ActionsInfo", last_actions_}};
+    Json actions = Json::array();
+    for (const event::ActionRecord& action : last_task_.actions) {
+        const std::int64_t took = action.ended.value_or(0) - action.began.value_or(0);
+        actions.push_back({{"name", action.type}, {"success", action.succeeded()}, {"consumeTime", took}});
+    }
+    const Json task{{"name", "Failover:service=Campaign,name=LastTask"},
+                    {"modelerType", "LastTask"},
+                    {"StartTimestamp", last_task_.task},
+                    {"StartTime",
+                     last_task_.task > 0 ? fmt::format("{:%F %T}", fmt::gmtime(last_task_.task / 1000)) : ""},
+                    {"ActionNumber", actions.size()},
+                    {"ActionsInfo", actions}};
     const Json status{{"name", "Failover:service=Campaign,name=Status"},
                       {"modelerType", "Status"},
                       {"ClusterHealthy", problem_.empty() ? 1 : 0},

@@ -4,24 +4,24 @@
 #include <map>
 #include <set>
 
-#include <failover/base/json.hpp>
+#include <failover/record/result.hpp>
 
 namespace failover {
 
 class Metrics {
 public:
-    void add(const Json& event);
+    void add(const Event& event);
 
     // Why the last health check did not pass; empty if it did.
     const std::string& problem() const { return problem_; }
-    // Prometheus's text format. `result` is that of a Tally which has had the same events.
-    std::string prometheus(const Json& result) const;
+    // Prometheus's text format. `result` is that of a RunTally which has had the same events.
+    std::string prometheus(const RunResult& result) const;
     // The shape of Hadoop's /jmx.
     Json jmx() const;
 
 private:
-    void finish_task(const Json& task);
-    void add_finding(const Json& finding);
+    void finish_task(const event::TaskFinished& task);
+    void add_finding(const Finding& finding);
     std::string cluster_metrics() const;
     std::string load_metrics() const;
 
@@ -31,11 +31,9 @@ private:
     std::map<std::string, std::int64_t> tasks_{{"pass", 0}, {"inconclusive", 0}, {"fail", 0}, {"error", 0}};
     std::map<std::pair<std::string, bool>, std::int64_t> actions_;  // by type and success
     std::set<std::string> faults_in_force_;
-    Json members_ = Json::array();
-    std::int64_t last_task_ = 0;
-    Json last_actions_ = Json::array();
-    Json last_figures_ = Json::object();
-    Json last_load_;
+    Members members_;
+    event::TaskFinished last_task_;
+    std::optional<event::LoadSecond> last_load_;
     std::int64_t load_requests_ = 0;
     std::int64_t load_errors_ = 0;
 };

@@ -1,6 +1,6 @@
-#include <failover/agent/audit.hpp>
 #include <failover/base/capped_log.hpp>
 #include <failover/base/log.hpp>
+#include <machine-failover/agent/audit.hpp>
 
 namespace failover {
 

@@ -1,7 +1,7 @@
 // STATE.DIR/audit.jsonl: who asked for what, and what became of it. Safe across threads and processes.
 #pragma once
 
-#include <failover/host/host.hpp>
+#include <machine-failover/host/host.hpp>
 
 namespace failover {
 

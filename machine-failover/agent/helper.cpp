@@ -3,10 +3,10 @@
 
 #include <unistd.h>
 
-#include <failover/agent/helper.hpp>
 #include <failover/base/interruption.hpp>
-#include <failover/host/detached.hpp>
-#include <failover/host/signals.hpp>
+#include <machine-failover/agent/helper.hpp>
+#include <machine-failover/host/detached.hpp>
+#include <machine-failover/host/signals.hpp>
 
 namespace failover {
 namespace {

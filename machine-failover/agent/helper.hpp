@@ -1,7 +1,7 @@
 // The processes that Injection::start_helper() begins.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <failover/agent/audit.hpp>
-#include <failover/agent/helper.hpp>
-#include <failover/agent/leases.hpp>
-#include <failover/agent/watchdog.hpp>
 #include <failover/base/log.hpp>
-#include <failover/host/site.hpp>
+#include <machine-failover/agent/audit.hpp>
+#include <machine-failover/agent/helper.hpp>
+#include <machine-failover/agent/leases.hpp>
+#include <machine-failover/agent/watchdog.hpp>
+#include <machine-failover/host/site.hpp>
 
 namespace failover {
 namespace {

@@ -1,7 +1,7 @@
 // A fault's life: recorded, applied, healed. Safe across threads and processes. `by` goes to the audit log.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/agent/request_body.hpp>
 #include <failover/base/error.hpp>
+#include <machine-failover/agent/request_body.hpp>
 
 namespace failover {
 namespace {

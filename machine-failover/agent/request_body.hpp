@@ -1,7 +1,7 @@
 // The JSON object that comes with a request, read strictly. Every error is an InputError.
 #pragma once
 
-#include <failover/protocol/messages.hpp>
+#include <machine-failover/protocol/messages.hpp>
 
 namespace failover {
 

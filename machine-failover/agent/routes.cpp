@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <failover/agent/audit.hpp>
-#include <failover/agent/leases.hpp>
-#include <failover/agent/request_body.hpp>
-#include <failover/agent/routes.hpp>
-#include <failover/agent/status.hpp>
 #include <failover/base/error.hpp>
+#include <machine-failover/agent/audit.hpp>
+#include <machine-failover/agent/leases.hpp>
+#include <machine-failover/agent/request_body.hpp>
+#include <machine-failover/agent/routes.hpp>
+#include <machine-failover/agent/status.hpp>
 
 namespace failover {
 namespace {

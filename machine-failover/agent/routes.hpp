@@ -1,7 +1,7 @@
 // The agent's routes, apart from HTTP. Safe across threads and processes.
 #pragma once
 
-#include <failover/host/host.hpp>
+#include <machine-failover/host/host.hpp>
 
 namespace failover {
 

@@ -2,10 +2,10 @@
 
 #include <sys/utsname.h>
 
-#include <failover/agent/leases.hpp>
-#include <failover/agent/status.hpp>
-#include <failover/host/namespaces.hpp>
-#include <failover/protocol/address.hpp>
+#include <machine-failover/agent/leases.hpp>
+#include <machine-failover/agent/status.hpp>
+#include <machine-failover/host/namespaces.hpp>
+#include <machine-failover/protocol/address.hpp>
 
 namespace failover {
 namespace {

@@ -1,7 +1,7 @@
 // What the agent reports about its node. Thread-safe.
 #pragma once
 
-#include <failover/host/host.hpp>
+#include <machine-failover/host/host.hpp>
 
 namespace failover {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <failover/agent/audit.hpp>
-#include <failover/agent/waker.hpp>
+#include <machine-failover/agent/audit.hpp>
+#include <machine-failover/agent/waker.hpp>
 
 namespace failover {
 namespace {

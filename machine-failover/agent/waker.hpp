@@ -6,7 +6,7 @@
 #include <atomic>
 #include <thread>
 
-#include <failover/host/host.hpp>
+#include <machine-failover/host/host.hpp>
 
 namespace failover {
 

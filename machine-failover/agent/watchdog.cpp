@@ -1,9 +1,9 @@
-#include <failover/agent/audit.hpp>
-#include <failover/agent/leases.hpp>
-#include <failover/agent/waker.hpp>
-#include <failover/agent/watchdog.hpp>
-#include <failover/host/detached.hpp>
-#include <failover/host/site.hpp>
+#include <machine-failover/agent/audit.hpp>
+#include <machine-failover/agent/leases.hpp>
+#include <machine-failover/agent/waker.hpp>
+#include <machine-failover/agent/watchdog.hpp>
+#include <machine-failover/host/detached.hpp>
+#include <machine-failover/host/site.hpp>
 
 namespace failover {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

@@ -1,7 +1,7 @@
 // The commands of machine-failover. Each returns its exit status, or throws.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

@@ -1,9 +1,9 @@
-#include <failover/disk_faults/family.hpp>
-#include <failover/gateway/commands.hpp>
-#include <failover/machine_faults/family.hpp>
-#include <failover/network_faults/family.hpp>
-#include <failover/process_faults/family.hpp>
-#include <failover/resource_faults/family.hpp>
+#include <machine-failover/faults/disk/family.hpp>
+#include <machine-failover/faults/machine/family.hpp>
+#include <machine-failover/faults/network/family.hpp>
+#include <machine-failover/faults/process/family.hpp>
+#include <machine-failover/faults/resource/family.hpp>
+#include <machine-failover/gateway/commands.hpp>
 
 #include "commands.hpp"
 

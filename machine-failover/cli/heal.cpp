@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/agent/leases.hpp>
-#include <failover/gateway/commands.hpp>
+#include <machine-failover/agent/leases.hpp>
+#include <machine-failover/gateway/commands.hpp>
 
 #include "commands.hpp"
 

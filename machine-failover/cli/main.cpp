@@ -2,11 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
-#include <failover/agent/helper.hpp>
-#include <failover/agent/watchdog.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/log.hpp>
-#include <failover/host/supervisor.hpp>
+#include <machine-failover/agent/helper.hpp>
+#include <machine-failover/agent/watchdog.hpp>
+#include <machine-failover/host/supervisor.hpp>
 
 #include "commands.hpp"
 

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include <failover/agent/watchdog.hpp>
-#include <failover/agent_server/server.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/interruption.hpp>
 #include <failover/base/log.hpp>
 #include <failover/base/random.hpp>
-#include <failover/gateway/commands.hpp>
+#include <machine-failover/agent/watchdog.hpp>
+#include <machine-failover/gateway/commands.hpp>
+#include <machine-failover/server/server.hpp>
 
 #include "commands.hpp"
 

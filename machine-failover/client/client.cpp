@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include <failover/agent_client/connections.hpp>
-#include <failover/agent_client/nonsense.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/random.hpp>
+#include <machine-failover/client/connections.hpp>
+#include <machine-failover/client/garbled_answer.hpp>
 
 namespace failover {
 namespace {
@@ -37,10 +37,10 @@ auto AgentClient::ask(std::string_view method, const std::string& route, const J
                       const CallLimit& limit, const Reader& read) const {
     const auto answer =
         connections_->exchange(std::string(method), route, body.is_null() ? "" : to_text(body), limit);
-    const auto nonsense = [&] {
+    const auto garbled = [&] {
         std::string start = printable(answer.body.substr(0, 200));
         std::ranges::replace(start, '\n', ' ');
-        return AgentNonsense(endpoint_, fmt::format("status {}, '{}'", answer.status, start));
+        return GarbledAnswer(endpoint_, fmt::format("status {}, '{}'", answer.status, start));
     };
     try {
         const Json reply = parse_json(answer.body, "the answer");
@@ -58,9 +58,9 @@ auto AgentClient::ask(std::string_view method, const std::string& route, const J
         }
         throw AgentUnreachable(message);
     } catch (const Json::exception&) {
-        throw nonsense();
+        throw garbled();
     } catch (const InputError&) {
-        throw nonsense();
+        throw garbled();
     }
 }
 

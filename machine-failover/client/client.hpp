@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include <failover/protocol/messages.hpp>
+#include <machine-failover/protocol/messages.hpp>
 
 namespace failover {
 
@@ -38,7 +38,7 @@ public:
     using AgentError::AgentError;
 };
 
-// No answer, a failure (5xx) or nonsense: the request may have taken effect.
+// No answer, a failure (5xx) or a garbled one: the request may have taken effect.
 class AgentUnreachable : public AgentError {
 public:
     using AgentError::AgentError;

@@ -3,9 +3,9 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
-#include <failover/agent_client/connections.hpp>
-#include <failover/agent_client/nonsense.hpp>
 #include <failover/base/error.hpp>
+#include <machine-failover/client/connections.hpp>
+#include <machine-failover/client/garbled_answer.hpp>
 
 namespace failover {
 namespace {
@@ -55,9 +55,9 @@ public:
         }
     }
 
-    Answer exchange(const std::string& method, const std::string& url, const std::string& body,
-                    const CallLimit& limit) {
-        Answer answer;
+    Response exchange(const std::string& method, const std::string& url, const std::string& body,
+                      const CallLimit& limit) {
+        Response answer;
         error_[0] = '\0';
         set(CURLOPT_URL, url.c_str());
         if (body.empty()) {
@@ -70,7 +70,7 @@ public:
         set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::max(limit.timeout, 1ms).count()));
         if (const CURLcode result = perform(limit.stop); result != CURLE_OK) {
             if (answer.body.size() > longest_answer) {
-                throw AgentNonsense(endpoint_, fmt::format("more than {} MiB", longest_answer >> 20));
+                throw GarbledAnswer(endpoint_, fmt::format("more than {} MiB", longest_answer >> 20));
             }
             const char* const cause = error_[0] != '\0' ? error_.data() : curl_easy_strerror(result);
             throw AgentUnreachable(fmt::format("no answer to {} {}: {}", method, url,
@@ -115,8 +115,8 @@ AgentConnections::AgentConnections(const AgentEndpoint& endpoint)
 
 AgentConnections::~AgentConnections() = default;
 
-AgentConnections::Answer AgentConnections::exchange(const std::string& method, const std::string& route,
-                                                    const std::string& body, const CallLimit& limit) {
+AgentConnections::Response AgentConnections::exchange(const std::string& method, const std::string& route,
+                                                      const std::string& body, const CallLimit& limit) {
     std::unique_lock lock(mutex_);
     if (idle_.empty()) {
         idle_.push_back(std::make_unique<Connection>(endpoint_));
@@ -125,7 +125,7 @@ AgentConnections::Answer AgentConnections::exchange(const std::string& method, c
     idle_.pop_back();
     lock.unlock();
 
-    Answer answer = connection->exchange(method, prefix_ + route, body, limit);
+    Response answer = connection->exchange(method, prefix_ + route, body, limit);
 
     lock.lock();
     if (idle_.size() < most_idle_connections) {

@@ -3,13 +3,13 @@
 
 #include <mutex>
 
-#include <failover/agent_client/client.hpp>
+#include <machine-failover/client/client.hpp>
 
 namespace failover {
 
 class AgentConnections {
 public:
-    struct Answer {
+    struct Response {
         int status = 0;
         std::string body;
     };
@@ -19,8 +19,8 @@ public:
     ~AgentConnections();
 
     // Throws AgentUnreachable if no whole answer arrives.
-    Answer exchange(const std::string& method, const std::string& route, const std::string& body,
-                    const CallLimit& limit);
+    Response exchange(const std::string& method, const std::string& route, const std::string& body,
+                      const CallLimit& limit);
 
 private:
     class Connection;

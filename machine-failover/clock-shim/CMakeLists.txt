@@ -5,6 +5,5 @@ set_target_properties(failover-clock PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJE
 # It is loaded into other people's programs, so it brings no sanitizer and no C++ runtime with it.
 target_compile_options(failover-clock PRIVATE -O2 -fno-exceptions -fno-sanitize=all)
 target_link_options(failover-clock PRIVATE -fno-sanitize=all LINKER:--as-needed)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include/failover/clock-shim SYMBOLIC)
 add_dependencies(all_programs failover-clock)
 install(TARGETS failover-clock DESTINATION lib/failover)

@@ -14,7 +14,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include <failover/clock-shim/clock_file.hpp>
+#include <machine-failover/clock-shim/clock_file.hpp>
 
 namespace {
 

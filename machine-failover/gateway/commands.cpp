@@ -5,14 +5,14 @@
 #include <netinet/in.h>
 #include <unistd.h>
 
-#include <failover/agent_server/server.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/log.hpp>
 #include <failover/base/random.hpp>
-#include <failover/gateway/commands.hpp>
-#include <failover/gateway/gateway.hpp>
-#include <failover/gateway/relay.hpp>
-#include <failover/protocol/gateway.hpp>
+#include <machine-failover/gateway/commands.hpp>
+#include <machine-failover/gateway/gateway.hpp>
+#include <machine-failover/gateway/relay.hpp>
+#include <machine-failover/protocol/gateway.hpp>
+#include <machine-failover/server/server.hpp>
 
 namespace failover {
 namespace {

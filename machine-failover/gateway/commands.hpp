@@ -1,7 +1,7 @@
 // How the gateway joins the machine-failover program.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

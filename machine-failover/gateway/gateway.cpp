@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include <failover/agent/audit.hpp>
 #include <failover/base/parallel.hpp>
-#include <failover/gateway/gateway.hpp>
-#include <failover/gateway/ssh_road.hpp>
+#include <machine-failover/agent/audit.hpp>
+#include <machine-failover/gateway/command_road.hpp>
+#include <machine-failover/gateway/gateway.hpp>
+#include <machine-failover/gateway/ssh_road.hpp>
 
 namespace failover {
 namespace {
@@ -48,31 +49,34 @@ Gateway::Gateway(const Host& host, std::stop_token stop)
     }
 }
 
+std::unique_ptr<Road> Gateway::make_road(const Settings& node) {
+    if (node.given("command")) {
+        return std::make_unique<CommandRoad>(node.text("command"), host_.settings().text("remote.program"));
+    }
+    return node.given("ssh") ? make_ssh_road(host_.settings(), ssh_address(node))
+                             : salt_.road_to(node.text("salt"));
+}
+
 void Gateway::add_destination(const Settings& node) {
     const Settings& settings = host_.settings();
     const std::string name = node.text("name");
-    if (!is_relayed(node)) {
-        node.reject("name", fmt::format("node {} needs ssh= or salt=", name));
+    const RoadKind* const kind = road_of(node);
+    if (kind == nullptr) {
+        node.reject("name", fmt::format("node {} needs ssh=, salt= or command=", name));
     }
     if (find_named(destinations_, name) != nullptr) {
         node.reject("name", fmt::format("two nodes are called {}", name));
     }
-    const std::string road = node.given("ssh") ? "ssh" : "salt";
+
     Destination destination{.name = name,
-                            .road_name = road + ' ' + node.text(road),
-                            .errand = {.node = name,
-                                       .state_dir = settings.text("remote.state.dir"),
-                                       .file = {.name = "configuration"},
-                                       .protected_ports = settings.list("protect.ports")}};
-    Strings& ports = destination.errand.protected_ports;
-    if (node.given("ssh")) {
-        destination.road = make_ssh_road(settings, ssh_address(node));
-        ports.push_back(std::to_string(ssh_address(node).port));
-    } else {
-        destination.road = salt_.road_to(node.text("salt"));
-        ports.insert(ports.end(), {"4505", "4506"});
-    }
-    std::vector<Element>& properties = destination.errand.file.children;
+                            .road_name = kind->name + ' ' + node.text(kind->name),
+                            .road = make_road(node),
+                            .relayed = {.node = name,
+                                        .state_dir = settings.text("remote.state.dir"),
+                                        .file = {.name = "configuration"},
+                                        .protected_ports = settings.list("protect.ports")}};
+    std::ranges::copy(kind->ports(node), std::back_inserter(destination.relayed.protected_ports));
+    std::vector<Element>& properties = destination.relayed.file.children;
     properties.push_back(property_element("node.name", name));
     for (const char* const key :
          {"cluster.name", "safety.allow", "reboot.command", "lease.max", "audit.limit", "protect.peers"}) {
@@ -92,7 +96,7 @@ void Gateway::add_service(const Element& service, const std::vector<Settings>& n
             service.origin.reject(unknown_name("node", name, known));
         }
         Element own = service_on_node(config, service, nodes[index], index + 1);
-        std::vector<Element>& elements = destinations_[index].errand.file.children;
+        std::vector<Element>& elements = destinations_[index].relayed.file.children;
         if (std::ranges::any_of(elements, [&](const Element& other) {
                 return other.name == "service" && other.attributes.at("name") == own.attributes.at("name");
             })) {
@@ -124,12 +128,12 @@ AgentReply Gateway::handle(const AgentRequest& request) const {
 }
 
 AgentReply Gateway::relay(const Destination& destination, AgentRequest request) const {
-    Errand errand = destination.errand;
-    errand.request = std::move(request);
-    errand.request.peer += " through a gateway";
+    RelayRequest relayed = destination.relayed;
+    relayed.request = std::move(request);
+    relayed.request.peer += " through a gateway";
     std::string failure;
     try {
-        const CommandResult result = destination.road->deliver(errand, stop_);
+        const CommandResult result = destination.road->deliver(relayed, stop_);
         if (const auto reply = find_reply(result.output)) {
             return *reply;
         }
@@ -138,8 +142,8 @@ AgentReply Gateway::relay(const Destination& destination, AgentRequest request) 
         failure = error.what();
     }
     failure = fmt::format("{}: {}", destination.road_name, failure);
-    audit(host_, "failed", errand.request.peer,
-          {{"request", fmt::format("{} {:.200}", errand.request.method, errand.request.path)},
+    audit(host_, "failed", relayed.request.peer,
+          {{"request", fmt::format("{} {:.200}", relayed.request.method, relayed.request.path)},
            {"node", destination.name},
            {"error", failure}});
     return error_reply(bad_gateway, failure);

@@ -2,7 +2,7 @@
 // any: it passes each request under /v1/nodes/NODE/ on to that node. Thread-safe.
 #pragma once
 
-#include <failover/gateway/salt_road.hpp>
+#include <machine-failover/gateway/salt_road.hpp>
 
 namespace failover {
 
@@ -19,9 +19,10 @@ private:
         std::string name;
         std::string road_name;  // "ssh user@host" or "salt minion"
         std::unique_ptr<Road> road;
-        Errand errand;  // without its request
+        RelayRequest relayed;  // without its request
     };
 
+    std::unique_ptr<Road> make_road(const Settings& node);
     void add_destination(const Settings& node);
     void add_service(const Element& service, const std::vector<Settings>& nodes);
     AgentReply relay(const Destination& destination, AgentRequest request) const;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <failover/gateway/known_hosts.hpp>
+#include <machine-failover/gateway/known_hosts.hpp>
 
 namespace failover {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <libssh2.h>
 
-#include <failover/protocol/gateway.hpp>
+#include <machine-failover/protocol/gateway.hpp>
 
 namespace failover {
 

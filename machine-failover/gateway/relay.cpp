@@ -7,21 +7,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <failover/agent/request_body.hpp>
-#include <failover/agent/watchdog.hpp>
 #include <failover/base/error.hpp>
-#include <failover/gateway/errand.hpp>
-#include <failover/gateway/relay.hpp>
-#include <failover/protocol/gateway.hpp>
+#include <machine-failover/agent/request_body.hpp>
+#include <machine-failover/agent/watchdog.hpp>
+#include <machine-failover/gateway/relay.hpp>
+#include <machine-failover/gateway/relay_request.hpp>
+#include <machine-failover/protocol/gateway.hpp>
 
 namespace failover {
 namespace {
 
-fs::path state_root(const Errand& errand) {
+fs::path state_root(const RelayRequest& relayed) {
     const passwd* const user = getpwuid(geteuid());
     const fs::path home = user != nullptr ? user->pw_dir : "/";
-    if (!errand.state_dir.empty()) {
-        return home / errand.state_dir;
+    if (!relayed.state_dir.empty()) {
+        return home / relayed.state_dir;
     }
     return geteuid() == 0 ? "/var/lib/machine-failover" : home / ".local/state/machine-failover";
 }
@@ -30,36 +30,36 @@ fs::path state_root(const Errand& errand) {
 // is idle, and never under a request that relies on it.
 class Relay {
 public:
-    Relay(const Families& families, Errand errand)
+    Relay(const Families& families, RelayRequest relayed)
         : families_(families),
-          errand_(std::move(errand)),
-          root_(state_root(errand_)),
-          dir_(root_ / "nodes" / errand_.node),
+          relayed_(std::move(relayed)),
+          root_(state_root(relayed_)),
+          dir_(root_ / "nodes" / relayed_.node),
           stored_(dir_ / "agent.xml") {}
 
     AgentReply answer() {
         refuse_foreign_state();
-        if (errand_.request.method == "GET" && !is_stored()) {
+        if (relayed_.request.method == "GET" && !is_stored()) {
             return look();
         }
-        if (errand_.request.method != "DELETE" || !fs::exists(stored_)) {
+        if (relayed_.request.method != "DELETE" || !fs::exists(stored_)) {
             hold_own_file();
         }
         const Host host(stored_, families_);
-        if (errand_.request.method == "PUT" && errand_.request.path == "/v1/claim") {
+        if (relayed_.request.method == "PUT" && relayed_.request.path == "/v1/claim") {
             refuse_if_neighbour_is_claimed();
         }
         // No resident agent replaces a watchdog that was killed, or that a reboot ended.
         if (!host.ledger().in_force().empty()) {
             ensure_watchdog(host);
         }
-        return handle_request(host, errand_.request);
+        return handle_request(host, relayed_.request);
     }
 
 private:
     std::string file_text(const fs::path& state_dir) const {
-        Element file = errand_.file;
-        file.children.push_back(property_element("protect.ports", join(errand_.protected_ports)));
+        Element file = relayed_.file;
+        file.children.push_back(property_element("protect.ports", join(relayed_.protected_ports)));
         file.children.push_back(property_element("state.dir", state_dir.string()));
         return to_xml(file);
     }
@@ -81,7 +81,7 @@ private:
     AgentReply look() const {
         const TempDir scratch;
         write_file(scratch / "agent.xml", file_text(fs::exists(stored_) ? dir_ : scratch.path()), 0600);
-        return handle_request(Host(scratch / "agent.xml", families_), errand_.request);
+        return handle_request(Host(scratch / "agent.xml", families_), relayed_.request);
     }
 
     void hold_own_file() {
@@ -144,7 +144,7 @@ private:
     // Another campaign may know this host by another node name, or through its resident agent.
     void refuse_if_neighbour_is_claimed() const {
         const std::string owner =
-            RequestBody(errand_.request.body, {"claim", "owner", "lease_ms", "cluster"}).text("owner");
+            RequestBody(relayed_.request.body, {"claim", "owner", "lease_ms", "cluster"}).text("owner");
         std::vector<fs::path> dirs(fs::directory_iterator(dir_.parent_path()), {});
         dirs.push_back(root_);
         for (const fs::path& dir : dirs) {
@@ -158,26 +158,26 @@ private:
     }
 
     const Families& families_;
-    Errand errand_;
+    RelayRequest relayed_;
     fs::path root_;
     fs::path dir_;
     fs::path stored_;
     Descriptor lock_;  // shared while a request relies on the stored file, exclusive while that is replaced
 };
 
-AgentReply run_errand(const Families& families, const Strings& arguments) {
+AgentReply answer_relayed(const Families& families, const Strings& arguments) {
     const bool by_salt = arguments.size() == 2 && arguments[0] == "salt";
     std::string line;
     std::getline(std::cin, line);
-    Errand errand = decode_errands(line).at(by_salt ? arguments[1] : "");
-    if (!is_plain_name(errand.node)) {
-        throw InputError(fmt::format("'{:.80}' cannot be a node's name", errand.node));
+    RelayRequest relayed = decode_relay_requests(line).at(by_salt ? arguments[1] : "");
+    if (!is_plain_name(relayed.node)) {
+        throw InputError(fmt::format("'{:.80}' cannot be a node's name", relayed.node));
     }
     // Behind a port forwarding, sshd listens on another port than the gateway dials.
     if (const Strings connection = split(join(arguments, " "), ' '); !by_salt && connection.size() == 5) {
-        errand.protected_ports.push_back(connection.back());
+        relayed.protected_ports.push_back(connection.back());
     }
-    return Relay(families, std::move(errand)).answer();
+    return Relay(families, std::move(relayed)).answer();
 }
 
 }  // namespace
@@ -185,7 +185,7 @@ AgentReply run_errand(const Families& families, const Strings& arguments) {
 int relay_main(const Families& families, const Strings& arguments) {
     AgentReply reply;
     try {
-        reply = run_errand(families, arguments);
+        reply = answer_relayed(families, arguments);
     } catch (const InputError& error) {
         reply = error_reply(400, error.what());
     } catch (const Conflict& error) {

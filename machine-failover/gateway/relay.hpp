@@ -2,12 +2,12 @@
 // ends the leases.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 
-// The hidden subcommand `relay ssh "$SSH_CONNECTION"` or `relay salt MINION`. It reads errands from standard
-// input and prints the reply to its own.
+// The hidden subcommand `relay ssh "$SSH_CONNECTION"`, `relay salt MINION` or `relay command`. It reads
+// requests from standard input and prints the reply to its own.
 int relay_main(const Families& families, const Strings& arguments);
 
 }  // namespace failover

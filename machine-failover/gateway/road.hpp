@@ -2,12 +2,12 @@
 #pragma once
 
 #include <failover/base/subprocess.hpp>
-#include <failover/gateway/errand.hpp>
+#include <machine-failover/gateway/relay_request.hpp>
 
 namespace failover {
 
 // Longer than any request takes, a heal that has to start services included.
-constexpr Duration longest_errand = 3min;
+constexpr Duration longest_relay = 3min;
 
 class Road {
 public:
@@ -15,7 +15,7 @@ public:
 
     // The relay's exit status and both of its outputs. Throws std::runtime_error, naming the cause, if the
     // host cannot be reached. Thread-safe.
-    virtual CommandResult deliver(const Errand& errand, const std::stop_token& stop) = 0;
+    virtual CommandResult deliver(const RelayRequest& relayed, const std::stop_token& stop) = 0;
 };
 
 }  // namespace failover

@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include <failover/base/error.hpp>
-#include <failover/gateway/salt_road.hpp>
+#include <machine-failover/gateway/salt_road.hpp>
 
 namespace failover {
 
 struct SaltMaster::Job {
-    Errands errands;
+    RelayRequests requests;
     std::map<std::string, std::promise<CommandResult>> awaited;  // by minion, until it has returned
 };
 
@@ -26,8 +26,8 @@ class SaltRoad final : public Road {
 public:
     SaltRoad(SaltMaster& master, std::string minion) : master_(master), minion_(std::move(minion)) {}
 
-    CommandResult deliver(const Errand& errand, const std::stop_token& stop) override {
-        return master_.deliver(minion_, errand, stop);
+    CommandResult deliver(const RelayRequest& relayed, const std::stop_token& stop) override {
+        return master_.deliver(minion_, relayed, stop);
     }
 
 private:
@@ -35,9 +35,9 @@ private:
     std::string minion_;
 };
 
-// Until the stream ends, the errand's time is up or `stop` is requested.
+// Until the stream ends, the request's time is up or `stop` is requested.
 void read_lines(int fd, const std::stop_token& stop, const std::function<void(const std::string&)>& on_line) {
-    const Instant deadline = Clock::now() + longest_errand;
+    const Instant deadline = Clock::now() + longest_relay;
     std::string text;
     std::array<char, 65536> block;
     while (Clock::now() < deadline && !stop.stop_requested() && text.size() < longest_salt_line) {
@@ -67,14 +67,14 @@ void settle(std::promise<CommandResult>& promise, const Json& returned) {
     }
 }
 
-// One a line, for `salt --args-stdin`. That keeps the errands out of `ps`, and free of the limit on an
+// One a line, for `salt --args-stdin`. That keeps the requests out of `ps`, and free of the limit on an
 // argument.
-std::string salt_arguments(const Settings& settings, const Errands& errands) {
+std::string salt_arguments(const Settings& settings, const RelayRequests& requests) {
     Strings minions;
-    for (const auto& [minion, errand] : errands) {
+    for (const auto& [minion, relayed] : requests) {
         minions.push_back(minion);
     }
-    // Each minion fills in its own id, by which the relay picks its errand.
+    // Each minion fills in its own id, by which the relay picks its request.
     const std::string relay = shell_quote(settings.text("remote.program")) + " relay salt {{ opts['id'] }}";
     Strings arguments{"--out=json",
                       "--out-indent=-1",
@@ -86,7 +86,7 @@ std::string salt_arguments(const Settings& settings, const Errands& errands) {
                       "template=jinja",
                       "python_shell=True",
                       "output_loglevel=quiet",
-                      "stdin=" + encode_errands(errands)};
+                      "stdin=" + encode_relay_requests(requests)};
     if (settings.given("salt.config.dir")) {
         arguments.push_back("--config-dir=" + settings.path("salt.config.dir").string());
     }
@@ -101,19 +101,19 @@ std::unique_ptr<Road> SaltMaster::road_to(std::string minion) {
     return std::make_unique<SaltRoad>(*this, std::move(minion));
 }
 
-CommandResult SaltMaster::deliver(const std::string& minion, const Errand& errand,
+CommandResult SaltMaster::deliver(const std::string& minion, const RelayRequest& relayed,
                                   const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     underway_.remove_if([](const auto& job) { return job.wait_for(0s) == std::future_status::ready; });
     auto open = std::ranges::find_if(gathering_, [&](const Job* job) {
-        return !job->errands.contains(minion) && job->errands.size() < most_minions_in_a_job;
+        return !job->requests.contains(minion) && job->requests.size() < most_minions_in_a_job;
     });
     if (open == gathering_.end()) {
         const auto job = std::make_shared<Job>();
         underway_.push_back(std::async(std::launch::async, [this, job, stop] { publish(*job, stop); }));
         open = gathering_.insert(open, job.get());
     }
-    (*open)->errands[minion] = errand;
+    (*open)->requests[minion] = relayed;
     std::future<CommandResult> result = (*open)->awaited[minion].get_future();
     lock.unlock();
     return result.get();
@@ -140,7 +140,7 @@ void SaltMaster::publish(Job& job, const std::stop_token& stop) {
 void SaltMaster::run_salt(Job& job, const std::stop_token& stop) const {
     throw_if_stopped(stop);
     const TempDir scratch;
-    write_file(scratch / "arguments", salt_arguments(settings_, job.errands), 0600);
+    write_file(scratch / "arguments", salt_arguments(settings_, job.requests), 0600);
     const Descriptor arguments = open_file(scratch / "arguments", O_RDONLY);
     const Descriptor errors = open_file(scratch / "errors", O_WRONLY | O_CREAT);
     Pipe output = make_pipe();

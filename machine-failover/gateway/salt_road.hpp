@@ -1,12 +1,12 @@
-// Errands by Salt. The salt command takes about a second of processor time, so errands that arrive together
-// share one job, and each is answered as soon as its own minion returns.
+// Carries requests by Salt. The salt command takes about a second of processor time, so requests that arrive
+// together share one job, and each is answered as soon as its own minion returns.
 #pragma once
 
 #include <future>
 #include <list>
 #include <semaphore>
 
-#include <failover/gateway/road.hpp>
+#include <machine-failover/gateway/road.hpp>
 
 namespace failover {
 
@@ -19,7 +19,8 @@ public:
     // Must not outlive this object.
     std::unique_ptr<Road> road_to(std::string minion);
     // See Road::deliver.
-    CommandResult deliver(const std::string& minion, const Errand& errand, const std::stop_token& stop);
+    CommandResult deliver(const std::string& minion, const RelayRequest& relayed,
+                          const std::stop_token& stop);
 
 private:
     struct Job;
@@ -30,7 +31,7 @@ private:
     const Settings& settings_;
     std::counting_semaphore<> free_slots_;
     std::mutex mutex_;
-    std::list<Job*> gathering_;              // jobs that still take errands
+    std::list<Job*> gathering_;              // jobs that still take requests
     std::list<std::future<void>> underway_;  // each owns its job; last, so that they end first
 };
 

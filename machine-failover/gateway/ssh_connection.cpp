@@ -7,8 +7,8 @@
 #include <failover/base/addresses.hpp>
 #include <failover/base/base64.hpp>
 #include <failover/base/error.hpp>
-#include <failover/gateway/known_hosts.hpp>
-#include <failover/gateway/ssh_connection.hpp>
+#include <machine-failover/gateway/known_hosts.hpp>
+#include <machine-failover/gateway/ssh_connection.hpp>
 
 namespace failover {
 namespace {

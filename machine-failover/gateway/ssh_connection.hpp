@@ -5,7 +5,7 @@
 #include <libssh2.h>
 
 #include <failover/base/subprocess.hpp>
-#include <failover/protocol/gateway.hpp>
+#include <machine-failover/protocol/gateway.hpp>
 
 namespace failover {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <failover/gateway/ssh_connection.hpp>
-#include <failover/gateway/ssh_road.hpp>
+#include <machine-failover/gateway/ssh_connection.hpp>
+#include <machine-failover/gateway/ssh_road.hpp>
 
 namespace failover {
 namespace {
@@ -16,7 +16,7 @@ fs::path known_hosts_file(const Settings& settings) {
                                              : fs::path(home != nullptr ? home : "/") / ".ssh/known_hosts";
 }
 
-// Each errand under way has a connection to itself, so a slow heal never delays a renewal.
+// Each request under way has a connection to itself, so a slow heal never delays a renewal.
 class SshRoad final : public Road {
 public:
     SshRoad(const Settings& settings, SshAddress address)
@@ -25,7 +25,7 @@ public:
                                settings.flag("ssh.sudo") ? "sudo -n " : "",
                                shell_quote(settings.text("remote.program")))) {}
 
-    CommandResult deliver(const Errand& errand, const std::stop_token& stop) override {
+    CommandResult deliver(const RelayRequest& relayed, const std::stop_token& stop) override {
         std::unique_ptr<SshConnection> connection = take_idle();
         // The host may have rebooted since. Nothing has run yet, so it is safe to begin again.
         if (!connection || !connection->open_channel(2s)) {
@@ -35,7 +35,7 @@ public:
             }
         }
         CommandResult result =
-            connection->run(command_, encode_errands({{"", errand}}), longest_errand, stop);
+            connection->run(command_, encode_relay_requests({{"", relayed}}), longest_relay, stop);
         const std::scoped_lock lock(mutex_);
         if (idle_.size() < most_idle_logins) {
             idle_.push_back(std::move(connection));

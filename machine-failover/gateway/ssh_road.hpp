@@ -1,8 +1,8 @@
-// Errands by SSH, over connections that are kept for reuse.
+// Carries requests by SSH, over connections that are kept for reuse.
 #pragma once
 
-#include <failover/gateway/road.hpp>
-#include <failover/protocol/gateway.hpp>
+#include <machine-failover/gateway/road.hpp>
+#include <machine-failover/protocol/gateway.hpp>
 
 namespace failover {
 

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <failover/base/files.hpp>
-#include <failover/host/cgroup.hpp>
+#include <machine-failover/host/cgroup.hpp>
 
 namespace failover {
 namespace {

@@ -1,9 +1,9 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 
-#include <failover/host/configuration.hpp>
-#include <failover/host/runner.hpp>
-#include <failover/protocol/gateway.hpp>
+#include <machine-failover/host/configuration.hpp>
+#include <machine-failover/host/runner.hpp>
+#include <machine-failover/protocol/gateway.hpp>
 
 namespace failover {
 namespace {

@@ -1,7 +1,7 @@
 // The agent's file: its keys and its <service> elements. Every error is an InputError with its origin.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

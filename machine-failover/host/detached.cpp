@@ -8,7 +8,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/subprocess.hpp>
-#include <failover/host/detached.hpp>
+#include <machine-failover/host/detached.hpp>
 
 namespace failover {
 namespace {

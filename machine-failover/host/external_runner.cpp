@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <failover/base/error.hpp>
-#include <failover/host/external_runner.hpp>
-#include <failover/host/signals.hpp>
+#include <machine-failover/host/external_runner.hpp>
+#include <machine-failover/host/signals.hpp>
 
 namespace failover {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include <failover/host/runner.hpp>
+#include <machine-failover/host/runner.hpp>
 
 namespace failover {
 

@@ -1,8 +1,8 @@
 // What a fault implements, and how a family of faults joins the agent.
 #pragma once
 
-#include <failover/host/host.hpp>
-#include <failover/host/injection.hpp>
+#include <machine-failover/host/host.hpp>
+#include <machine-failover/host/injection.hpp>
 
 namespace failover {
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <failover/base/error.hpp>
-#include <failover/host/configuration.hpp>
+#include <machine-failover/host/configuration.hpp>
 
 namespace failover {
 namespace {

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <failover/base/config.hpp>
-#include <failover/host/ledger.hpp>
-#include <failover/host/lock.hpp>
-#include <failover/host/service.hpp>
+#include <machine-failover/host/ledger.hpp>
+#include <machine-failover/host/lock.hpp>
+#include <machine-failover/host/service.hpp>
 
 namespace failover {
 

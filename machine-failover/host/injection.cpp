@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
-#include <failover/host/detached.hpp>
-#include <failover/host/fault.hpp>
-#include <failover/host/namespaces.hpp>
-#include <failover/host/site.hpp>
+#include <machine-failover/host/detached.hpp>
+#include <machine-failover/host/fault.hpp>
+#include <machine-failover/host/namespaces.hpp>
+#include <machine-failover/host/site.hpp>
 
 namespace failover {
 namespace {

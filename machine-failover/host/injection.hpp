@@ -1,8 +1,8 @@
 // One use of a fault, as its implementation sees it. An object belongs to one thread.
 #pragma once
 
-#include <failover/host/ledger.hpp>
-#include <failover/host/service.hpp>
+#include <machine-failover/host/ledger.hpp>
+#include <machine-failover/host/service.hpp>
 
 namespace failover {
 

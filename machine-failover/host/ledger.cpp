@@ -4,7 +4,7 @@
 
 #include <failover/base/database.hpp>
 #include <failover/base/error.hpp>
-#include <failover/host/ledger.hpp>
+#include <machine-failover/host/ledger.hpp>
 
 namespace failover {
 

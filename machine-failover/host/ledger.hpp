@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include <failover/protocol/messages.hpp>
+#include <machine-failover/protocol/messages.hpp>
 
 namespace failover {
 

@@ -1,7 +1,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include <failover/host/lock.hpp>
+#include <machine-failover/host/lock.hpp>
 
 namespace failover {
 namespace {

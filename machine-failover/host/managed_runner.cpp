@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <failover/host/runner.hpp>
+#include <machine-failover/host/runner.hpp>
 
 namespace failover {
 namespace {

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include <failover/base/error.hpp>
-#include <failover/host/namespaces.hpp>
+#include <machine-failover/host/namespaces.hpp>
 
 namespace failover {
 namespace {

@@ -1,4 +1,4 @@
-#include <failover/host/overlap.hpp>
+#include <machine-failover/host/overlap.hpp>
 
 namespace failover {
 namespace {

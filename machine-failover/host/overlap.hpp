@@ -2,7 +2,7 @@
 // process, or a start that fails, an error. Thread-safe.
 #pragma once
 
-#include <failover/host/host.hpp>
+#include <machine-failover/host/host.hpp>
 
 namespace failover {
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include <failover/base/files.hpp>
-#include <failover/host/port.hpp>
+#include <machine-failover/host/port.hpp>
 
 namespace failover {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/host/host.hpp>
-#include <failover/host/port_check.hpp>
+#include <machine-failover/host/host.hpp>
+#include <machine-failover/host/port_check.hpp>
 
 namespace failover {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include <failover/host/port.hpp>
+#include <machine-failover/host/port.hpp>
 
 namespace failover {
 

@@ -1,4 +1,4 @@
-#include <failover/host/runner.hpp>
+#include <machine-failover/host/runner.hpp>
 
 namespace failover {
 

@@ -2,8 +2,8 @@
 // share. Thread-safe.
 #pragma once
 
-#include <failover/host/service.hpp>
-#include <failover/host/supervisor.hpp>
+#include <machine-failover/host/service.hpp>
+#include <machine-failover/host/supervisor.hpp>
 
 namespace failover {
 

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <failover/host/fault.hpp>
-#include <failover/host/overlap.hpp>
-#include <failover/host/port_check.hpp>
-#include <failover/host/runner.hpp>
-#include <failover/host/signals.hpp>
+#include <machine-failover/host/fault.hpp>
+#include <machine-failover/host/overlap.hpp>
+#include <machine-failover/host/port_check.hpp>
+#include <machine-failover/host/runner.hpp>
+#include <machine-failover/host/signals.hpp>
 
 namespace failover {
 
@@ -141,15 +141,15 @@ Json HostService::start_despite_faults(const std::string& fault, bool await_supe
         // A service that exits at once may never be seen, and the heal must not wait long for it.
         return ensure_running(left_to_supervisor, was_hindered ? std::min<Duration>(timeout, 5s) : timeout);
     } catch (const std::runtime_error& error) {
-        Strings hindrances;
+        Strings obstacles;
         for (const LedgerEntry& entry : faults_that_hinder_start(host_, *this, fault)) {
             if (entry.state != FaultState::healing) {
-                hindrances.push_back(entry.id);
+                obstacles.push_back(entry.id);
             }
         }
         // The last of those faults to heal starts the service.
-        if (!hindrances.empty()) {
-            return {{"start_failed", error.what()}, {"start_hindered_by", hindrances}};
+        if (!obstacles.empty()) {
+            return {{"start_failed", error.what()}, {"start_hindered_by", obstacles}};
         }
         if (!was_hindered) {
             throw;

@@ -5,8 +5,8 @@
 #include <memory>
 #include <mutex>
 
-#include <failover/host/ledger.hpp>
-#include <failover/host/lock.hpp>
+#include <machine-failover/host/ledger.hpp>
+#include <machine-failover/host/lock.hpp>
 
 namespace failover {
 

@@ -1,10 +1,10 @@
 // The methods of HostService by which faults end or pause a service, and hold it so.
 #include <csignal>
 
-#include <failover/host/overlap.hpp>
-#include <failover/host/port_check.hpp>
-#include <failover/host/runner.hpp>
-#include <failover/host/signals.hpp>
+#include <machine-failover/host/overlap.hpp>
+#include <machine-failover/host/port_check.hpp>
+#include <machine-failover/host/runner.hpp>
+#include <machine-failover/host/signals.hpp>
 
 namespace failover {
 namespace {

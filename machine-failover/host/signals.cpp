@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include <failover/host/signals.hpp>
+#include <machine-failover/host/signals.hpp>
 
 namespace failover {
 

@@ -2,9 +2,9 @@
 #include <sys/stat.h>
 
 #include <failover/base/error.hpp>
-#include <failover/host/configuration.hpp>
-#include <failover/host/namespaces.hpp>
-#include <failover/host/site.hpp>
+#include <machine-failover/host/configuration.hpp>
+#include <machine-failover/host/namespaces.hpp>
+#include <machine-failover/host/site.hpp>
 
 namespace failover {
 namespace {

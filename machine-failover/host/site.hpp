@@ -3,7 +3,7 @@
 // from an agent that recorded no site has an empty one. Thread-safe.
 #pragma once
 
-#include <failover/host/host.hpp>
+#include <machine-failover/host/host.hpp>
 
 namespace failover {
 

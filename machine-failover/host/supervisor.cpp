@@ -11,9 +11,9 @@
 
 #include <failover/base/capped_log.hpp>
 #include <failover/base/error.hpp>
-#include <failover/host/detached.hpp>
-#include <failover/host/lock.hpp>
-#include <failover/host/supervisor.hpp>
+#include <machine-failover/host/detached.hpp>
+#include <machine-failover/host/lock.hpp>
+#include <machine-failover/host/supervisor.hpp>
 
 namespace failover {
 

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include <failover/host/cgroup.hpp>
-#include <failover/host/external_runner.hpp>
-#include <failover/host/signals.hpp>
+#include <machine-failover/host/cgroup.hpp>
+#include <machine-failover/host/external_runner.hpp>
+#include <machine-failover/host/signals.hpp>
 
 namespace failover {
 namespace {

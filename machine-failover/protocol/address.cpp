@@ -5,7 +5,7 @@
 #include <ifaddrs.h>
 
 #include <failover/base/error.hpp>
-#include <failover/protocol/address.hpp>
+#include <machine-failover/protocol/address.hpp>
 
 namespace failover::network {
 namespace {

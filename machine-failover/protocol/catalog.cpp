@@ -1,8 +1,8 @@
 #include <array>
 
 #include <failover/base/error.hpp>
-#include <failover/protocol/catalog.hpp>
-#include <failover/protocol/network.hpp>
+#include <machine-failover/protocol/catalog.hpp>
+#include <machine-failover/protocol/network.hpp>
 
 namespace failover {
 

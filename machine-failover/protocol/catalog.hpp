@@ -36,6 +36,8 @@ struct FaultType {
     // Optional: how long the fault can keep a request to that service waiting. The service counts as disabled
     // if that is as long as its clients wait.
     std::function<Duration(const Settings& params, int port)> stall;
+    std::string verb;  // for a summary, as in "killing etcd on n1"; if empty, the name stands there
+    bool restarts_service = false;  // of class `down`, it starts the service by itself while it lasts
 };
 
 // For FaultType::disables.

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/protocol/gateway.hpp>
+#include <machine-failover/protocol/gateway.hpp>
 
 namespace failover {
 namespace {
@@ -11,6 +11,19 @@ bool is_spelt_with(std::string_view text, std::string_view others) {
         return std::isalnum(letter) != 0 || contains(others, static_cast<char>(letter));
     });
 }
+
+Strings salt_ports(const Settings& node) {
+    if (!is_spelt_with(node.text("salt"), "._-@:")) {
+        node.reject("salt", fmt::format("'{}' is not the id of one minion", node.text("salt")));
+    }
+    return {"4505", "4506"};
+}
+
+const std::array<RoadKind, 3> road_kinds{{
+    {"ssh", [](const Settings& node) { return Strings{std::to_string(ssh_address(node).port)}; }},
+    {"salt", salt_ports, true},
+    {"command", [](const Settings& /*node*/) { return Strings(); }},
+}};
 
 }  // namespace
 
@@ -31,20 +44,27 @@ Declarations gateway_keys() {
 }
 
 Declarations road_attributes() {
-    return {{"ssh"}, {"salt"}};
+    Declarations attributes;
+    for (const RoadKind& kind : road_kinds) {
+        attributes.push_back({kind.name});
+    }
+    return attributes;
 }
 
-bool is_relayed(const Settings& node) {
-    if (node.given("ssh") && node.given("salt")) {
-        node.reject("salt", "a node takes either ssh or salt, not both");
+const RoadKind* road_of(const Settings& node) {
+    const RoadKind* found = nullptr;
+    for (const RoadKind& kind : road_kinds) {
+        if (!node.given(kind.name)) {
+            continue;
+        }
+        if (found != nullptr) {
+            node.reject(kind.name,
+                        fmt::format("a node takes either {} or {}, not both", found->name, kind.name));
+        }
+        found = &kind;
+        kind.ports(node);
     }
-    if (node.given("ssh")) {
-        ssh_address(node);
-    }
-    if (node.given("salt") && !is_spelt_with(node.text("salt"), "._-@:")) {
-        node.reject("salt", fmt::format("'{}' is not the id of one minion", node.text("salt")));
-    }
-    return node.given("ssh") || node.given("salt");
+    return found;
 }
 
 SshAddress ssh_address(const Settings& node) {

@@ -1,4 +1,4 @@
-// What a gateway's file and a campaign's file say alike about hosts that are reached by SSH or Salt. Every
+// What a gateway's file and a campaign's file say alike about hosts that are reached by a road. Every
 // error is an InputError with its origin.
 #pragma once
 
@@ -10,10 +10,19 @@ namespace failover {
 // ssh.*, salt.* and remote.*
 Declarations gateway_keys();
 
-// Of a <node>: `ssh` and `salt`.
+// A way to run the relay on a node's host. A <node> chooses one by giving the attribute of that name.
+struct RoadKind {
+    std::string name;
+    // Checks the node's attribute, and returns the host's TCP ports that the road needs, which no fault may
+    // cut.
+    Strings (*ports)(const Settings& node);
+    bool slow = false;  // a request may take a second or more
+};
+
+// Of a <node>: one for each kind of road.
 Declarations road_attributes();
-// Whether the node gives one of those. Throws if it gives both, or a malformed one.
-bool is_relayed(const Settings& node);
+// The road that the node gives, or null. Throws if it gives two, or a malformed one.
+const RoadKind* road_of(const Settings& node);
 
 struct SshAddress {
     std::string user;

@@ -1,4 +1,4 @@
-#include <failover/protocol/catalog.hpp>
+#include <machine-failover/protocol/catalog.hpp>
 
 namespace failover {
 

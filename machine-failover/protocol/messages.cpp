@@ -1,4 +1,4 @@
-#include <failover/protocol/messages.hpp>
+#include <machine-failover/protocol/messages.hpp>
 
 namespace failover {
 namespace {

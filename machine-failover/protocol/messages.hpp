@@ -5,7 +5,7 @@
 
 #include <failover/base/proc.hpp>
 #include <failover/base/proof.hpp>
-#include <failover/protocol/catalog.hpp>
+#include <machine-failover/protocol/catalog.hpp>
 
 namespace failover {
 

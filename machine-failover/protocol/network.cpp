@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/protocol/catalog.hpp>
-#include <failover/protocol/network.hpp>
+#include <machine-failover/protocol/catalog.hpp>
+#include <machine-failover/protocol/network.hpp>
 
 namespace failover {
 namespace {

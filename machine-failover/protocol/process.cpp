@@ -1,4 +1,4 @@
-#include <failover/protocol/catalog.hpp>
+#include <machine-failover/protocol/catalog.hpp>
 
 namespace failover {
 
@@ -20,13 +20,15 @@ FaultTypes process_fault_types() {
          .help = "Kills a service and its children with SIGKILL.",
          .service = ServiceUse::required,
          .parameters = {supervised},
-         .contact = processes},
+         .contact = processes,
+         .verb = "killing"},
         {.name = "StopProcess",
          .fault_class = FaultClass::down,
          .help = "Stops a service cleanly, by its stop command or SIGTERM.",
          .service = ServiceUse::required,
          .parameters = {grace, supervised},
-         .contact = processes},
+         .contact = processes,
+         .verb = "stopping"},
         {.name = "RestartProcess",
          .fault_class = FaultClass::one_shot,
          .help = "Ends a service and starts it again at once.",
@@ -39,12 +41,14 @@ FaultTypes process_fault_types() {
                         grace,
                         supervised},
          .contact = processes,
-         .disables = always_disables},
+         .disables = always_disables,
+         .verb = "restarting"},
         {.name = "PauseProcess",
          .help = "Freezes a service and its children with SIGSTOP.",
          .service = ServiceUse::required,
          .contact = processes,
-         .disables = always_disables},
+         .disables = always_disables,
+         .verb = "pausing"},
         {.name = "CrashLoop",
          .fault_class = FaultClass::down,
          .help = "Kills a service again and again, each time soon after it has started.",
@@ -59,7 +63,8 @@ FaultTypes process_fault_types() {
                          .help = "How long it stays down after each kill.",
                          .min = 10},
                         supervised},
-         .contact = processes},
+         .contact = processes,
+         .restarts_service = true},
     };
 }
 

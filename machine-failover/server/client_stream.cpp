@@ -1,6 +1,6 @@
 #include <poll.h>
 
-#include <failover/agent_server/client_stream.hpp>
+#include <machine-failover/server/client_stream.hpp>
 
 namespace failover {
 namespace {

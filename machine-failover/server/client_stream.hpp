@@ -5,7 +5,7 @@
 
 #include <httplib.h>
 
-#include <failover/agent_server/tls.hpp>
+#include <machine-failover/server/tls.hpp>
 
 namespace failover {
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/agent_server/conversation.hpp>
+#include <machine-failover/server/conversation.hpp>
 
 namespace failover {
 namespace {

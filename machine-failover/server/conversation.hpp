@@ -1,8 +1,8 @@
 // The requests of one connection, parsed by httplib. It belongs to one thread.
 #pragma once
 
-#include <failover/agent_server/client_stream.hpp>
-#include <failover/agent_server/server.hpp>
+#include <machine-failover/server/client_stream.hpp>
+#include <machine-failover/server/server.hpp>
 
 namespace failover {
 

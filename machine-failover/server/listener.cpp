@@ -2,8 +2,8 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 
-#include <failover/agent_server/listener.hpp>
 #include <failover/base/addresses.hpp>
+#include <machine-failover/server/listener.hpp>
 
 namespace failover {
 namespace {

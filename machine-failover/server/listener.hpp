@@ -1,7 +1,7 @@
 // The agent's listening socket.
 #pragma once
 
-#include <failover/host/host.hpp>
+#include <machine-failover/host/host.hpp>
 
 namespace failover {
 

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <openssl/sha.h>
 
-#include <failover/agent/audit.hpp>
-#include <failover/agent_server/conversation.hpp>
-#include <failover/agent_server/listener.hpp>
 #include <failover/base/log.hpp>
+#include <machine-failover/agent/audit.hpp>
+#include <machine-failover/server/conversation.hpp>
+#include <machine-failover/server/listener.hpp>
 
 namespace failover {
 

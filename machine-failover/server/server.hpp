@@ -5,7 +5,7 @@
 #include <list>
 #include <thread>
 
-#include <failover/agent/routes.hpp>
+#include <machine-failover/agent/routes.hpp>
 
 namespace failover {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <openssl/err.h>
 
-#include <failover/agent_server/tls.hpp>
+#include <machine-failover/server/tls.hpp>
 
 namespace failover {
 

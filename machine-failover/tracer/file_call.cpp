@@ -10,7 +10,7 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
-#include <failover/tracer/file_call.hpp>
+#include <machine-failover/tracer/file_call.hpp>
 
 namespace failover {
 namespace {

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <failover/tracer/tracer.hpp>
+#include <machine-failover/tracer/tracer.hpp>
 
 namespace failover {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <failover/base/proc.hpp>
 #include <failover/base/random.hpp>
-#include <failover/tracer/file_call.hpp>
+#include <machine-failover/tracer/file_call.hpp>
 
 namespace failover {
 

@@ -9,7 +9,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/time.hpp>
-#include <failover/volume/loop_device.hpp>
+#include <machine-failover/volume/loop_device.hpp>
 
 namespace failover {
 

@@ -10,8 +10,8 @@
 #include <failover/base/error.hpp>
 #include <failover/base/privileges.hpp>
 #include <failover/base/subprocess.hpp>
-#include <failover/volume/loop_device.hpp>
-#include <failover/volume/volume.hpp>
+#include <machine-failover/volume/loop_device.hpp>
+#include <machine-failover/volume/volume.hpp>
 
 namespace failover {
 namespace {

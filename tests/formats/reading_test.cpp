@@ -1,5 +1,5 @@
 // Today's programs open each sample whole, and refuse it once it claims a later version.
-#include <failover/host/supervisor.hpp>
+#include <machine-failover/host/supervisor.hpp>
 
 #include "../framework/nightly/running.hpp"
 #include "samples.hpp"

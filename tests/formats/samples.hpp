@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/base/database.hpp>
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 

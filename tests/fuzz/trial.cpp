@@ -1,4 +1,4 @@
-#include <failover/fuzz/trial.hpp>
+#include <tests/fuzz/trial.hpp>
 
 namespace failover::fuzz {
 

@@ -1,19 +1,16 @@
 #!/usr/bin/env bash
-# Checks each folder's <failover/...> includes against the layers in docs/architecture.md.
+# Checks each folder's includes against the layers in docs/architecture.md.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
+shopt -s extglob
 status=0
 
-libraries_in() {
-    grep -rhoP '(failover_library\(|include/failover/)\K[\w-]+' --include=CMakeLists.txt "$@"
-}
-
-# may_use FOLDER FOLDER...: the first may include its own headers, base, and those of the others.
+# may_use FOLDER NAME...: FOLDER may include its own headers, base, and <failover/NAME/...> or <NAME/...>.
 may_use() {
     local allowed
-    allowed=$(libraries_in framework/base "$@" | paste -sd '|')
-    if grep -rnP "#include <failover/(?!($allowed)/)" "$1"; then
+    allowed=$(IFS='|' && echo "base|${1#@(framework|validators)/}|${*:2}")
+    if grep -rnP "#include <(?=(failover|machine-failover|tests)/)(?!(failover/)?($allowed)/)" "$1"; then
         echo "layers: $1 may use only ${allowed//|/, }" >&2
         status=1
     fi
@@ -21,29 +18,32 @@ may_use() {
 
 agent_client=(machine-failover/client machine-failover/protocol)
 
-may_use framework/base
-may_use framework/core
-may_use machine-failover
-may_use validators/history
-may_use validators/workload framework/core validators/history
-for folder in framework/campaign framework/report policies validators/transport; do
-    may_use "$folder" framework/core
+for folder in framework/{base,config,core} machine-failover validators/history; do
+    may_use "$folder"
 done
-for folder in actions framework/hosts framework/load framework/monitor; do
-    may_use "$folder" framework/core "${agent_client[@]}"
-done
-may_use framework/lab framework/core framework/hosts "${agent_client[@]}"
-may_use framework/store framework/core framework/report
-may_use framework/alert framework/core framework/report
-may_use framework/web framework/core framework/report framework/store
-may_use framework/shrink framework/core policies
-may_use validators/hadoop framework/core validators/transport
-for folder in validators/*/; do
+may_use framework/script core config
+may_use framework/record core config
+may_use framework/campaign core config record script
+may_use framework/report core config record
+may_use framework/alert core config record report
+may_use framework/store core config record report alert
+may_use framework/web core config record report store
+may_use framework/hosts core "${agent_client[@]}"
+may_use framework/lab core config hosts "${agent_client[@]}"
+may_use framework/load core
+may_use framework/monitor core "${agent_client[@]}"
+may_use framework/run core config record script campaign report alert store web hosts lab load "${agent_client[@]}"
+may_use framework/shrink core config record report campaign run policies
+may_use actions core config script "${agent_client[@]}"
+may_use policies core record
+may_use validators/transport core
+may_use validators/workload core history
+for folder in validators/*; do
     case $folder in
-    */chronos/) builds_on=(validators/zookeeper) ;;
-    */hdfs/ | */hbase/) builds_on=(validators/{hadoop,hdfs}) ;;
+    */chronos) builds_on=(zookeeper) ;;
+    */hdfs | */hbase) builds_on=(hadoop hdfs) ;;
     *) builds_on=() ;;
     esac
-    may_use "$folder" framework/core validators/{history,transport,workload} "${builds_on[@]}"
+    may_use "$folder" core config script history transport workload "${builds_on[@]}"
 done
 exit "$status"

@@ -3,7 +3,7 @@ set(header ${CMAKE_CURRENT_SOURCE_DIR}/libraries.hpp)
 
 find_program(CLANG clang++-19)
 add_custom_command(OUTPUT ${FAILOVER_TIDY_HEADERS}
-  COMMAND ${CLANG} -std=c++20 -DFMT_SHARED -fpch-instantiate-templates -x c++-header ${header}
+  COMMAND ${CLANG} -std=c++20 -fPIC -DFMT_SHARED -fpch-instantiate-templates -x c++-header ${header}
           -o ${FAILOVER_TIDY_HEADERS} -MD -MF ${FAILOVER_TIDY_HEADERS}.d
   DEPENDS ${header} DEPFILE ${FAILOVER_TIDY_HEADERS}.d
   COMMENT "Precompiling headers for clang-tidy" VERBATIM)

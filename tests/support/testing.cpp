@@ -1,6 +1,6 @@
 #include <fcntl.h>
 
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 

@@ -1,9 +1,12 @@
 if(FAILOVER_WITH_CHRONOS AND FAILOVER_WITH_ZOOKEEPER)
-  pkg_check_modules(thrift REQUIRED IMPORTED_TARGET thrift)
-  failover_library(chronos USES failover_zookeeper)
-  target_link_libraries(failover_chronos PRIVATE PkgConfig::thrift)
-  target_compile_definitions(failover_chronos INTERFACE FAILOVER_WITH_CHRONOS)
+  find_library(THRIFT_LIBRARY thrift)
+  find_library(ZOOKEEPER_LIBRARY zookeeper_mt)
+  failover_system(chronos PACKAGES libthrift-0.17.0 libzookeeper-mt2 HOLDS failover_zookeeper
+    LIBRARIES ${THRIFT_LIBRARY} ${ZOOKEEPER_LIBRARY})
+endif()
 
+if(TARGET failover_chronos)
   file(GLOB stand_in_sources CONFIGURE_DEPENDS stand-in/*.cpp)
-  failover_program(chronos-stand-in SOURCES ${stand_in_sources} USES failover_zookeeper PkgConfig::thrift)
+  failover_program(chronos-stand-in SOURCES ${stand_in_sources} USES failover_zookeeper ${THRIFT_LIBRARY})
+  add_dependencies(system_chronos chronos-stand-in)
 endif()

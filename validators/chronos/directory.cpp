@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/base/resolve.hpp>
+#include <failover/base/addresses.hpp>
 #include <failover/chronos/directory.hpp>
 #include <failover/zookeeper/zookeeper.hpp>
 
@@ -31,7 +31,7 @@ std::string ChronosDirectory::node_at(const std::string& host_port) const {
     if (found == servers_.end()) {
         const Strings addresses = resolve(host);
         found = std::ranges::find_if(servers_, [&](const Endpoint& server) {
-            return std::ranges::any_of(resolve(server.host), [&](const std::string& address) {
+            return std::ranges::any_of(resolve(server.present_host()), [&](const std::string& address) {
                 return contains(addresses, address);
             });
         });

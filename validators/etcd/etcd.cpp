@@ -1,3 +1,4 @@
+#include <failover/core/offers.hpp>
 #include <failover/etcd/etcd.hpp>
 #include <failover/workload/workload.hpp>
 
@@ -25,6 +26,9 @@ void register_etcd(Registry& registry) {
          "Healthy when all members follow one leader, have no alarm, and answer a linearizable read.",
          {},
          make_etcd_checker});
+    registry.providers.add(provider_of(
+        "EtcdActionProvider", "Kills, pauses, isolates and restarts etcd's leader or a follower.",
+        [](const Context& context) { return leader_and_follower_offers(context.topology.service("etcd")); }));
 }
 
 }  // namespace failover

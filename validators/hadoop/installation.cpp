@@ -63,7 +63,7 @@ std::vector<Endpoint> endpoints_or_none(const Topology& topology, const std::str
     std::vector<Endpoint> endpoints;
     if (const Service* const found = find_named(topology.services, service)) {
         for (const std::string& node : found->nodes) {
-            endpoints.push_back({node, topology.node(node).address, found->port == 0 ? port : found->port});
+            endpoints.push_back(topology.endpoint(node, found->port == 0 ? port : found->port));
         }
     }
     return endpoints;

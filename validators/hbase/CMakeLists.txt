@@ -1,5 +1,5 @@
 if(FAILOVER_WITH_HADOOP)
-  failover_library(hbase USES failover_hdfs)
+  failover_system(hbase HOLDS failover_hdfs failover_hadoop USES failover_script)
 
   # The Java source goes into the program, which compiles it against the user's own HBase when it runs.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS TableAdmin.java)

@@ -1,3 +1,3 @@
 if(FAILOVER_WITH_HADOOP)
-  failover_library(hdfs USES failover_hadoop failover_workload)
+  failover_system(hdfs HOLDS failover_hadoop)
 endif()

@@ -1,4 +1,4 @@
 find_package(simdjson REQUIRED)
 
-failover_library(history PUBLIC_HEADERS USES failover_base)
+failover_library(history USES failover_base)
 target_link_libraries(failover_history PRIVATE simdjson::simdjson)

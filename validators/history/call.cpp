@@ -4,7 +4,7 @@ namespace failover::history {
 namespace {
 
 Json line_of(const Call& call, std::string_view type, const std::optional<Time>& time, const Json& value) {
-    Json line{{"process", call.process}, {"type", type}, {"f", to_string(call.function)}, {"value", value}};
+    Json line{{"process", call.process}, {"type", type}, {"f", call.f()}, {"value", value}};
     if (!call.key.is_null()) {
         line["key"] = call.key;
     }
@@ -28,6 +28,11 @@ std::string_view to_string(Function function) {
 
 std::string_view to_string(Completion completion) {
     return completion_names.at(static_cast<std::size_t>(completion));
+}
+
+Call Call::named(std::string f, Json key, Json value) {
+    return {
+        .function = Function::custom, .key = std::move(key), .value = std::move(value), .name = std::move(f)};
 }
 
 Json invocation_line(const Call& call) {

@@ -15,7 +15,8 @@ namespace failover::history {
 // The version of the files that Writer writes, and the newest that read_history reads.
 constexpr int format_version = 1;
 
-enum class Function : std::uint8_t { read, write, cas, remove, append, add, next };
+enum class Function : std::uint8_t { read, write, cas, remove, append, add, next, custom };
+// Of all but `custom`, which is named by its Call.
 constexpr std::array<std::string_view, 7> function_names{"read",   "write", "cas", "delete",
                                                          "append", "add",   "next"};
 
@@ -56,6 +57,14 @@ struct Call {
     std::string node;
     std::string error;
     bool final = false;  // part of the read of the converged cluster
+    std::string name;    // of a custom function
+
+    // An operation that a workload names itself, and that the client gets by Client::invoke(). A successful
+    // reply that has a value replaces `value`.
+    static Call named(std::string f, Json key = {}, Json value = {});
+
+    // The function's name, as in a history.
+    std::string_view f() const { return function == Function::custom ? name : to_string(function); }
 
     bool ok() const { return completion == Completion::ok; }
     // Whether this had succeeded before `other` began.

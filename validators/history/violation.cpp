@@ -55,6 +55,8 @@ std::string deed(const Call& call) {
             return fmt::format("appended {}{}", brief(call.value), to_key);
         case Function::add:
             return fmt::format("added {}{}", brief(call.value), to_key);
+        case Function::custom:
+            return std::string(call.f()) + " of " + to_text(call.value);
         case Function::next:
             break;
     }

@@ -18,7 +18,7 @@ public:
         if (!error.empty()) {
             raw(R"("error":)").string(error).raw(",");
         }
-        raw(R"("f":")").raw(to_string(call.function)).raw(call.final ? R"(","final":true)" : "\"");
+        raw(R"("f":)").string(call.f()).raw(call.final ? R"(,"final":true)" : "");
         if (!call.key.is_null()) {
             raw(R"(,"key":)").json(call.key);
         }

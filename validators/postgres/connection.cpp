@@ -50,7 +50,7 @@ PostgresConnection::PostgresConnection(const Context& context, const Endpoint& e
     : node_(endpoint.node), connection_(nullptr, PQfinish) {
     const ClientOptions options = ClientOptions::from(context.settings);
     login_ = {
-        {"host", endpoint.host},
+        {"host", endpoint.present_host()},
         {"port", std::to_string(endpoint.port)},
         {"dbname", context.settings.text("postgres.database")},
         {"user", options.user.empty() ? "postgres" : options.user},

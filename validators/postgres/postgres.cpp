@@ -36,8 +36,9 @@ Offer failover_offer(const Context& context, bool cut_first) {
 Offers postgres_offers(const Context& context) {
     const Service& service = context.topology.service("postgres");
     Offers offers;
-    // Only a lab has <rejoin>. Elsewhere a plain start would leave two primaries.
-    if (service.nodes.size() > 1 && (context.topology.lab || context.settings.flag("postgres.rejoins"))) {
+    // Where the old primary cannot rejoin as a standby, a plain start would leave two primaries.
+    if (service.nodes.size() > 1 &&
+        (context.topology.traits.can_rejoin || context.settings.flag("postgres.rejoins"))) {
         offers = {failover_offer(context, true), failover_offer(context, false)};
     }
     std::ranges::move(leader_and_follower_offers(service), std::back_inserter(offers));

@@ -5,9 +5,10 @@
 
 #include <fmt/core.h>
 
-#include <failover/core/heal_journal.hpp>
+#include <failover/core/target.hpp>
 #include <failover/postgres/connection.hpp>
 #include <failover/postgres/postgres.hpp>
+#include <failover/script/heal_journal.hpp>
 
 namespace failover {
 namespace {
@@ -81,7 +82,7 @@ public:
             resume();
             proof.evidence["synchronous_standby_names"] = names_;
         }
-        if (!call_.context.topology.lab) {
+        if (!call_.context.topology.traits.disposable) {
             journal_.remove(call_.id);
         }
         return proof;
@@ -145,8 +146,8 @@ private:
         const std::string restore = setting.value(2) == "t"
                                         ? "alter system set synchronous_standby_names = " + setting.value(1)
                                         : "alter system reset synchronous_standby_names";
-        // A lab's servers do not outlive the campaign.
-        if (!call_.context.topology.lab) {
+        // A disposable cluster's servers do not outlive the campaign.
+        if (!call_.context.topology.traits.disposable) {
             journal_.add({call_.id, "the suspension of synchronous replication on " + server_.node(),
                           psql_script(call_.context, server_, {restore, reload}), call_.timeout});
         }
@@ -170,8 +171,9 @@ std::string promote_obstacle(const Context& /*context*/, const PlannedAction& ac
     if (action.service != "postgres") {
         return "it is for the service postgres";
     }
-    const bool several =
-        split(action.target).size() > 1 || contains(Strings{"all", "majority"}, action.target);
+    const Target target = Target::parse(action.target);
+    const bool several = target.selectors.size() > 1 || target.has(Selector::Kind::all) ||
+                         target.has(Selector::Kind::majority);
     return several ? "it takes one node" : "";
 }
 

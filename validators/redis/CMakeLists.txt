@@ -1,6 +1,4 @@
 if(FAILOVER_WITH_REDIS)
-  pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
-  failover_library(redis USES failover_transport failover_workload)
-  target_link_libraries(failover_redis PRIVATE PkgConfig::hiredis)
-  target_compile_definitions(failover_redis INTERFACE FAILOVER_WITH_REDIS)
+  find_library(HIREDIS_LIBRARY hiredis)
+  failover_system(redis PACKAGES libhiredis0.14 LIBRARIES ${HIREDIS_LIBRARY})
 endif()

@@ -1,7 +1,22 @@
+#include <failover/core/offers.hpp>
 #include <failover/redis/redis.hpp>
 #include <failover/workload/workload.hpp>
 
 namespace failover {
+
+namespace {
+
+// Sentinels are killed and never paused: a paused one refuses to fail over for the next 30 s, which would be
+// blamed on the next task.
+Offers redis_offers(const Context& context) {
+    Offers offers = leader_and_follower_offers(context.topology.service("redis"));
+    if (find_named(context.topology.services, "sentinel") != nullptr) {
+        offers.push_back(offer_of("KillProcess", "sentinel", "random"));
+    }
+    return offers;
+}
+
+}  // namespace
 
 void register_redis(Registry& registry) {
     const System redis{
@@ -33,6 +48,9 @@ void register_redis(Registry& registry) {
          "Healthy with one master, every replica caught up, and every Sentinel ready to fail over.",
          {},
          make_redis_checker});
+    registry.providers.add(provider_of(
+        "RedisActionProvider",
+        "Kills, pauses, isolates and restarts the master or a replica, and kills a Sentinel.", redis_offers));
 }
 
 }  // namespace failover

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/base/resolve.hpp>
+#include <failover/base/addresses.hpp>
 #include <failover/redis/sentinel.hpp>
 
 namespace failover {
@@ -29,7 +29,7 @@ Sentinel::Sentinel(const Context& context, RedisConnection connection)
 std::string Sentinel::node_at(const std::string& host) const {
     const Strings addresses = resolve(host);
     for (const Endpoint& server : topology_->endpoints("redis")) {
-        const Strings own = resolve(server.host);
+        const Strings own = resolve(server.present_host());
         if (std::ranges::find_first_of(addresses, own) != addresses.end()) {
             return server.node;
         }

@@ -21,11 +21,12 @@ int allow_one_attempt(void* answer, char* /*peer*/, char* /*local*/, int /*peer_
 
 }  // namespace
 
-HttpSession::HttpSession(const Endpoint& endpoint, const ClientOptions& options)
-    : HttpSession(base_url(endpoint, options), options) {}
+HttpSession::HttpSession(const Endpoint& endpoint, const ClientOptions& options) : HttpSession("", options) {
+    url_ = [endpoint, options] { return base_url(endpoint, options); };
+}
 
 HttpSession::HttpSession(std::string url, const ClientOptions& options)
-    : url_(std::move(url)), handle_(make_curl_handle(options)) {
+    : url_([url = std::move(url)] { return url; }), handle_(make_curl_handle(options)) {
     curl_easy_setopt(handle_.get(), CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle_.get(), CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(handle_.get(), CURLOPT_WRITEFUNCTION, collect_body);
@@ -45,7 +46,7 @@ HttpAnswer HttpSession::send(const HttpRequest& request, Instant deadline) {
     HttpAnswer answer;
     CURL* const curl = handle_.get();
     curl_easy_setopt(curl, CURLOPT_URL,
-                     (request.target.starts_with('/') ? url_ + request.target : request.target).c_str());
+                     (request.target.starts_with('/') ? url_() + request.target : request.target).c_str());
     if (request.method == "GET" || request.method == "DELETE") {
         curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
     } else {

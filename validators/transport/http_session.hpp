@@ -34,7 +34,7 @@ public:
                     Instant deadline);
 
 private:
-    std::string url_;
+    std::function<std::string()> url_;  // as of now, since the server may move
     CurlHandle handle_;
 };
 

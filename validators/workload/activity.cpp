@@ -7,8 +7,9 @@
 namespace failover::workload {
 
 std::string kind_of(const Call& call) {
-    const bool changes = call.function != Function::read && call.function != Function::next;
-    return std::string(to_string(changes ? Function::write : call.function));
+    const bool named = call.function == Function::read || call.function == Function::next ||
+                       call.function == Function::custom;
+    return std::string(named ? call.f() : "write");
 }
 
 void MomentCounter::add(Time moment) {
@@ -57,6 +58,9 @@ void Activity::add(const Call& call, const std::string& shard) {
     }
     last_success = *call.ended;
     traffic.succeeded.add(*call.ended);
+    if (!successes_.contains(kind)) {
+        return;
+    }
     Successes& successes = successes_.at(kind);
     successes.latest.push_back(*call.ended);
     if (successes.latest.size() > enough) {

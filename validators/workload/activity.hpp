@@ -4,11 +4,11 @@
 
 #include <deque>
 
-#include <failover/workload/scheme.hpp>
+#include <failover/workload/workload.hpp>
 
 namespace failover::workload {
 
-// What outages and evidence are counted for: "read", "write" (any change) or "next".
+// What outages and evidence are counted for: "read", "write" (any change), "next" or a custom name.
 std::string kind_of(const Call& call);
 
 // Counts moments in slots of 10 ms, which widen when there would be too many.

@@ -19,10 +19,9 @@ public:
         : context_(context),
           system_(std::move(system)),
           options_(Options::from(context, system_)),
-          scheme_(options_.monotonic
-                      ? make_sequence_scheme()
-                      : make_archive_scheme(options_, fmt::format("failover/{}/x/", context.run_id))),
-          recorder_(*scheme_, nullptr) {}
+          workload_(context.registry.workloads.at(system_.model)
+                        .make_lasting(context, options_, fmt::format("failover/{}/x/", context.run_id))),
+          recorder_(*workload_, nullptr) {}
 
     bool judges() const override { return true; }
 
@@ -58,7 +57,7 @@ public:
         thread_ = {};
         Judgement judgement;
         if (converged_ && !stop.stop_requested()) {
-            const Strings keys = scheme_->unsettled_keys();
+            const Strings keys = workload_->unsettled_keys();
             judgement = audit(options_.final_read_timeout, stop);
             if (!failed_) {
                 discard(*system_.client(context_, ""), keys, stop);
@@ -120,20 +119,20 @@ private:
         audited_ = Clock::now();
         const std::unique_ptr<Client> authority = system_.client(context_, "");
         const FinalRead final_read =
-            read_back_all(*authority, scheme_->unsettled_keys(), patience, stop, options_.batch_size());
+            read_back_all(*authority, workload_->unsettled_keys(), patience, stop, options_.batch_size());
         if (!final_read.shortfall.empty()) {
             return {.findings = {too_little(final_read.shortfall)}};
         }
-        Strings keys = scheme_->unsettled_keys();
+        Strings keys = workload_->unsettled_keys();
         recorder_.settle(final_read, 1);
-        Judgement judgement = scheme_->judge(faults_);
+        Judgement judgement = workload_->judge(faults_);
         replicas_->add_to(judgement, std::move(keys), patience > 0s, stop);
         ++audits_;
         lost_ += judgement.figures.value("lost_writes", 0);
         for (Finding& finding : judgement.findings) {
             finding.message.insert(0, whose);
         }
-        const Strings garbage = scheme_->take_garbage();
+        const Strings garbage = workload_->take_garbage();
         if (judgement.findings.empty()) {
             discard(*authority, garbage, stop);
         } else {
@@ -163,7 +162,7 @@ private:
 
     std::mutex
         turn_mutex_;  // held for a whole turn or audit, so no task begins during one; guards the following
-    std::unique_ptr<Scheme> scheme_;
+    std::unique_ptr<Workload> workload_;
     Recorder recorder_;
     std::optional<ReplicaComparison> replicas_;
     history::Faults faults_;
@@ -184,6 +183,9 @@ private:
 }  // namespace
 
 std::unique_ptr<ExternalTool> make_external_validator(const Context& context, const System& system) {
+    if (!context.registry.workloads.at(system.model).make_lasting) {
+        return context.registry.tools.at("NullExternalTool").make(context);
+    }
     return std::make_unique<ExternalValidator>(context, system);
 }
 

@@ -1,3 +1,4 @@
+#include <latch>
 #include <mutex>
 #include <thread>
 
@@ -20,7 +21,8 @@ public:
         : context_(context),
           system_(std::move(system)),
           options_(Options::from(context, system_)),
-          activity_(options_.monotonic ? Strings{"next"} : Strings{"write", "read"}),
+          type_(chosen_workload(context, system_)),
+          activity_(type_.make(context, options_, "")->kinds()),
           downtime_(options_) {}
 
     // Each thread's own destructor would wait for it before the next was even asked to stop.
@@ -33,9 +35,7 @@ public:
         history_path_ = folder / fmt::format("{}.jsonl", task);
         writer_.emplace(history_path_, largest_history);
         const std::string prefix = fmt::format("failover/{}/{}/", context_.run_id, task);
-        scheme_ = options_.monotonic ? make_sequence_scheme()
-                  : options_.sets    ? make_set_scheme(options_, prefix)
-                                     : make_key_scheme(options_, prefix);
+        workload_ = type_.make(context_, options_, prefix);
         for (std::size_t copy = 0; copy < options_.client_count; ++copy) {
             for (const std::string& node : options_.routes) {
                 for (const Role role : {Role::writer, Role::reader}) {
@@ -44,7 +44,8 @@ public:
             }
         }
         replicas_.emplace(context_, system_);
-        recorder_.emplace(*scheme_, &*writer_);
+        recorder_.emplace(*workload_, &*writer_);
+        threads_.emplace_back([this](const std::stop_token& stop) { set_up(stop); });
         for (Worker& client : clients_) {
             threads_.emplace_back([this, &client](const std::stop_token& stop) { work(client, stop); });
         }
@@ -63,7 +64,7 @@ public:
             [&] {
                 const std::scoped_lock lock(mutex_);
                 enough = activity_.enough_since(from);
-                return enough || !breakdown_.empty();
+                return enough || !breakdown_.empty() || !set_up_failure_.empty();
             },
             timeout, stop);
         return enough;
@@ -82,11 +83,11 @@ public:
         this->stop();
         const history::Faults faults = recorder_->faults_of(timeline.faults);
         const std::unique_ptr<Client> authority = system_.client(context_, "");
-        Strings keys = scheme_->unsettled_keys();
+        Strings keys = workload_->unsettled_keys();
         const Strings shortfalls = gather_evidence(*authority, timeline, faults, stop);
         writer_->close(faults);
 
-        Judgement judgement = scheme_->judge(faults);
+        Judgement judgement = workload_->judge(faults);
         replicas_->add_to(judgement, std::move(keys), shortfalls.empty(), stop);
         judgement.add(downtime_.judge(timeline, *recorder_));
         judgement.add({.figures = activity_.figures(faults)});
@@ -98,7 +99,7 @@ public:
         if (judgement.verdict() >= Verdict::fail || !timeline.recovered) {
             keep_history(history_path_);
         } else if (contains(options_.operations, "delete")) {
-            discard_all(*authority, scheme_->take_garbage(), stop);
+            discard_all(*authority, workload_->take_garbage(), stop);
         }
         return judgement;
     }
@@ -139,7 +140,45 @@ private:
         }
     }
 
+    // Makes each call that `plan` gives, until it succeeds. Returns why one never did, or empty.
+    std::string run_in_turn(Client& client, std::optional<Call> (Workload::*plan)(),
+                            const std::stop_token& stop) {
+        std::unique_lock lock(mutex_);
+        while (const std::optional<Call> planned = (*workload_.*plan)()) {
+            const Instant deadline = Clock::now() + options_.final_read_timeout;
+            for (Call call; !call.ok();) {
+                recorder_->begin(call = *planned, next_process_++, "");
+                lock.unlock();
+                const Reply reply = perform(client, call);
+                const bool gives_up =
+                    reply.outcome != Outcome::ok && (Clock::now() >= deadline || !sleep_for(100ms, stop));
+                lock.lock();
+                recorder_->end(call, reply);
+                if (gives_up) {
+                    return fmt::format("{} never succeeded: {}", call.f(), call.error);
+                }
+            }
+        }
+        return {};
+    }
+
+    void set_up(const std::stop_token& stop) {
+        std::string failure;
+        try {
+            failure = run_in_turn(*clients_.back().client, &Workload::plan_set_up, stop);
+        } catch (const std::exception& error) {
+            failure = error.what();
+        }
+        const std::scoped_lock lock(mutex_);
+        set_up_failure_ = std::move(failure);
+        set_up_done_.count_down();
+    }
+
     void work(Worker& worker, const std::stop_token& stop) {
+        set_up_done_.wait();
+        if (!set_up_failure_.empty()) {
+            return;
+        }
         try {
             if (options_.pace == Time::zero()) {
                 work_unthrottled(worker, stop);
@@ -161,7 +200,7 @@ private:
         }
         lock.unlock();
         const std::string shard =
-            call->key.is_null() ? "" : worker.client->shard_of(call->key.get_ref<const std::string&>());
+            !call->key.is_string() ? "" : worker.client->shard_of(call->key.get_ref<const std::string&>());
         const Reply reply = perform(*worker.client, *call);
         lock.lock();
         recorder_->end(*call, reply);
@@ -177,12 +216,19 @@ private:
     // Makes the final read. Returns what a pass would lack.
     Strings gather_evidence(Client& authority, const Timeline& timeline, const history::Faults& faults,
                             const std::stop_token& stop) {
+        if (!set_up_failure_.empty()) {
+            return {"the workload could not be set up: " + set_up_failure_};
+        }
         if (!timeline.recovered) {
             return {"there was no final read, since the cluster was not seen to converge"};
         }
         Strings shortfalls = activity_.shortfalls(faults, recorder_->time_of(*timeline.recovered));
+        if (const std::string failure = run_in_turn(authority, &Workload::plan_conclusion, stop);
+            !failure.empty()) {
+            shortfalls.push_back("the final " + failure);
+        }
         std::string unread = read_back_in_batches(
-            authority, scheme_->unsettled_keys(), options_.final_read_timeout, stop, options_.batch_size(),
+            authority, workload_->unsettled_keys(), options_.final_read_timeout, stop, options_.batch_size(),
             [this](const FinalRead& batch) { recorder_->settle(batch, next_process_); });
         if (!unread.empty()) {
             shortfalls.push_back(std::move(unread));
@@ -212,18 +258,22 @@ private:
     const Context& context_;
     System system_;
     Options options_;
+    const WorkloadType& type_;
     fs::path history_path_;
     std::vector<Worker> clients_;
     std::optional<ReplicaComparison> replicas_;
 
     std::mutex mutex_;  // guards the following while threads run
     std::optional<history::Writer> writer_;
-    std::unique_ptr<Scheme> scheme_;
+    std::unique_ptr<Workload> workload_;
     std::optional<Recorder> recorder_;
     Activity activity_;
     Downtime downtime_;
     std::int64_t next_process_ = 0;
     std::string breakdown_;
+
+    std::latch set_up_done_{1};
+    std::string set_up_failure_;  // written only before that
 
     std::vector<std::jthread> threads_;
 };

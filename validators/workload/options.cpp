@@ -62,6 +62,10 @@ Strings routes_of(const Context& context, const System& system) {
 
 Declarations Options::declarations() {
     return {
+        {.name = "workload",
+         .type = SettingType::name,
+         .help = "What clients do during a task: one of `failover list workloads`. Each system has its own "
+                 "default."},
         {.name = "client.routing",
          .type = SettingType::list,
          .fallback = "both",
@@ -122,6 +126,7 @@ Options Options::from(const Context& context, const System& system) {
         settings.given("client.promise") ? settings.text("client.promise") : system.promise;
     const bool linearizable = promise == "linearizable";
     const Budget budget = Budget::from(settings);
+
     return {
         .monotonic = system.model == "monotonic",
         .sets = system.model == "set",

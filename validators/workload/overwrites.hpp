@@ -10,7 +10,7 @@
 #include <memory>
 
 #include <failover/base/random.hpp>
-#include <failover/workload/scheme.hpp>
+#include <failover/workload/workload.hpp>
 
 namespace failover::workload {
 

@@ -30,19 +30,23 @@ history::Faults Recorder::faults_of(const std::vector<FaultPeriod>& periods) con
 }
 
 std::optional<Call> Recorder::begin(Role role, std::int64_t process, const std::string& node) {
+    std::optional<Call> call = workload_.plan(role);
+    if (call) {
+        begin(*call, process, node);
+    }
+    return call;
+}
+
+void Recorder::begin(Call& call, std::int64_t process, const std::string& node) {
     // Positions that wrapped around would put calls in a false order.
     constexpr history::Position last_start = 4'000'000'000;
     if (position_ >= last_start) {
         throw std::overflow_error("a validator can record at most two billion operations");
     }
-    std::optional<Call> call = scheme_.plan(role);
-    if (call) {
-        call->process = process;
-        call->node = node;
-        record_invocation(*call);
-        scheme_.began(*call);
-    }
-    return call;
+    call.process = process;
+    call.node = node;
+    record_invocation(call);
+    workload_.began(call);
 }
 
 void Recorder::end(Call& call, const Reply& reply) {
@@ -51,8 +55,10 @@ void Recorder::end(Call& call, const Reply& reply) {
     if (!reply.node.empty()) {
         call.node = reply.node;
     }
-    if (call.ok() && call.function == Function::read) {
-        call.value = scheme_.value_read_at(call.key.get_ref<const std::string&>(), reply.value);
+    if (call.ok() && call.function == Function::custom) {
+        call.value = !reply.result.is_null() ? reply.result : reply.value ? Json(*reply.value) : call.value;
+    } else if (call.ok() && call.function == Function::read) {
+        call.value = workload_.value_read_at(call.key.get_ref<const std::string&>(), reply.value);
     } else if (call.ok() && call.function == Function::next) {
         call.value = number_in(reply.value.value_or(""));
         if (call.value.is_null()) {
@@ -61,7 +67,7 @@ void Recorder::end(Call& call, const Reply& reply) {
         }
     }
     record_completion(call);
-    scheme_.ended(call);
+    workload_.ended(call);
 }
 
 // The batch was read after every other call had ended, so its reads can be recorded one after another.
@@ -70,11 +76,11 @@ void Recorder::settle(const FinalRead& final_read, std::int64_t process) {
         Call call{.process = process,
                   .completion = history::Completion::ok,
                   .key = key,
-                  .value = scheme_.value_read_at(key, value),
+                  .value = workload_.value_read_at(key, value),
                   .final = true};
         record_invocation(call);
         record_completion(call);
-        scheme_.settle(call);
+        workload_.settle(call);
     }
 }
 

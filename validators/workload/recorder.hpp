@@ -1,17 +1,17 @@
-// Puts calls into one real-time order, and gives them to a scheme and a history file alike. An instance
+// Puts calls into one real-time order, and gives them to a workload and a history file alike. An instance
 // belongs to one thread at a time: clients share it under a lock, which is what makes the order true.
 #pragma once
 
 #include <failover/history/writer.hpp>
 #include <failover/workload/requests.hpp>
-#include <failover/workload/scheme.hpp>
+#include <failover/workload/workload.hpp>
 
 namespace failover::workload {
 
 class Recorder {
 public:
     // Both outlive the recorder. `writer` may be null.
-    Recorder(Scheme& scheme, history::Writer* writer) : scheme_(scheme), writer_(writer) {}
+    Recorder(Workload& workload, history::Writer* writer) : workload_(workload), writer_(writer) {}
 
     // The history's times count from the recorder's making.
     Time time_of(Instant instant) const { return instant - origin_; }
@@ -20,8 +20,10 @@ public:
     // A fault that has not ended lasts until now.
     history::Faults faults_of(const std::vector<FaultPeriod>& periods) const;
 
-    // Called before the request is sent, and after its reply has come.
+    // begin() is called before the request is sent, and end() after its reply has come.
     std::optional<Call> begin(Role role, std::int64_t process, const std::string& node);
+    // The same for a call that the workload has planned already.
+    void begin(Call& call, std::int64_t process, const std::string& node);
     void end(Call& call, const Reply& reply);
 
     void settle(const FinalRead& final_read, std::int64_t process);
@@ -30,7 +32,7 @@ private:
     void record_invocation(Call& call);
     void record_completion(Call& call);
 
-    Scheme& scheme_;
+    Workload& workload_;
     history::Writer* writer_;
     Instant origin_ = Clock::now();
     history::Position position_ = 0;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <failover/base/random.hpp>
-#include <failover/workload/scheme.hpp>
+#include <failover/workload/workload.hpp>
 
 namespace failover::workload {
 

@@ -16,6 +16,9 @@ Strings batch_of(const Strings& keys, std::size_t first, std::size_t size) {
 }  // namespace
 
 Reply perform(Client& client, const history::Call& call) {
+    if (call.function == history::Function::custom) {
+        return client.invoke({call.name, call.key, call.value});
+    }
     if (call.function == history::Function::next) {
         return client.next();
     }

@@ -1,6 +1,6 @@
 // Values of any size that check themselves. A value is a label such as v12, then filler that follows from the
-// label and from the key's folder. Schemes and histories hold only its short form: "v12~1024" for 1024 bytes,
-// and "v12" for a label alone. Everything here is thread-safe.
+// label and from the key's folder. Workloads and histories hold only its short form: "v12~1024" for 1024
+// bytes, and "v12" for a label alone. Everything here is thread-safe.
 #pragma once
 
 #include <string>

@@ -1,10 +1,74 @@
+#include <fmt/core.h>
+
 #include <failover/workload/external_validator.hpp>
 #include <failover/workload/live_validator.hpp>
 #include <failover/workload/workload.hpp>
 
 namespace failover {
 
+const WorkloadType& workload::chosen_workload(const Context& context, const System& system) {
+    const Settings& settings = context.settings;
+    const WorkloadType& usual = context.registry.workloads.at(system.model);
+    const auto is_offered = [&](const WorkloadType& type) {
+        return std::ranges::all_of(type.operations, [&](const std::string& operation) {
+            return contains(usual.operations, operation) || contains(system.operations, operation);
+        });
+    };
+    if (!settings.given("workload")) {
+        return usual;
+    }
+    const std::vector<WorkloadType>& all = context.registry.workloads.all();
+    const WorkloadType* const named = find_named(all, settings.text("workload"));
+    if (named == nullptr) {
+        settings.reject("workload", unknown_name("workload", settings.text("workload"), names_of(all)));
+    }
+    if (!is_offered(*named)) {
+        std::vector<WorkloadType> offered;
+        std::ranges::copy_if(all, std::back_inserter(offered), is_offered);
+        settings.reject("workload",
+                        fmt::format("{} needs a client that offers {}; this system's can run {}", named->name,
+                                    join(named->operations, " and "), join(names_of(offered))));
+    }
+    return *named;
+}
+
+void register_workloads(Registry& registry) {
+    using workload::Options;
+    if (find_named(registry.workloads.all(), "register") != nullptr) {
+        return;
+    }
+    const auto by = [](auto make) {
+        return [make](const Context&, const Options& options, const std::string& prefix) {
+            return make(options, prefix);
+        };
+    };
+    const auto archive = by(workload::make_archive_workload);
+    const auto monotonic = [](const auto&...) { return workload::make_monotonic_workload(); };
+    registry.workloads.add({"register",
+                            "Writes, overwrites and deletes keys, and looks for lost writes and stale reads.",
+                            {"read", "write"},
+                            by(workload::make_register_workload),
+                            {},
+                            {"delete", "cas", "append"},
+                            archive});
+    registry.workloads.add({"set",
+                            "Adds elements to sets, and looks for those that are lost or appear twice.",
+                            {"add", "read"},
+                            by(workload::make_set_workload),
+                            {},
+                            {"delete"},
+                            archive});
+    registry.workloads.add({"monotonic",
+                            "Asks for numbers, each of which must be greater than any before.",
+                            {"next"},
+                            monotonic,
+                            {},
+                            {},
+                            monotonic});
+}
+
 void register_system(Registry& registry, const System& system) {
+    register_workloads(registry);
     const Declarations settings = workload::Options::declarations();
     registry.systems.add(system);
     registry.validators.add({
@@ -13,6 +77,7 @@ void register_system(Registry& registry, const System& system) {
             "Reads and writes " + system.title + " during each task, and judges its data and its outages.",
         .settings = settings,
         .make = [system](const Context& context) { return workload::make_live_validator(context, system); },
+        .companion = system.title + "ExternalDataValidator",
     });
     registry.tools.add({
         .name = system.title + "ExternalDataValidator",

@@ -5,7 +5,7 @@
 #include <openssl/ssl.h>
 #include <sys/epoll.h>
 
-#include <failover/load_engine/connection.hpp>
+#include <failover/load/engine/connection.hpp>
 
 namespace failover::load {
 namespace {

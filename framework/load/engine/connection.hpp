@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include <failover/load_engine/route.hpp>
+#include <failover/load/engine/route.hpp>
 
 struct ssl_st;
 

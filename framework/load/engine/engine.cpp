@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 
 #include <failover/base/error.hpp>
-#include <failover/load_engine/engine.hpp>
-#include <failover/load_engine/lane.hpp>
+#include <failover/load/engine/engine.hpp>
+#include <failover/load/engine/lane.hpp>
 
 namespace failover::load {
 namespace {

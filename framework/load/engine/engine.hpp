@@ -1,9 +1,9 @@
 // The load that this machine sends.
 #pragma once
 
-#include <failover/load_engine/generator.hpp>
-#include <failover/load_engine/sample_log.hpp>
-#include <failover/load_engine/script.hpp>
+#include <failover/load/engine/generator.hpp>
+#include <failover/load/engine/sample_log.hpp>
+#include <failover/load/engine/script.hpp>
 
 namespace failover::load {
 

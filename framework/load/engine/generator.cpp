@@ -1,4 +1,4 @@
-#include <failover/load_engine/generator.hpp>
+#include <failover/load/engine/generator.hpp>
 
 namespace failover::load {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <memory>
 
-#include <failover/load_engine/slice.hpp>
+#include <failover/load/engine/slice.hpp>
 
 namespace failover::load {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include <failover/load_engine/histogram.hpp>
+#include <failover/load/engine/histogram.hpp>
 
 namespace failover::load {
 

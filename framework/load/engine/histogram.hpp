@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include <failover/load_plan/profile.hpp>
+#include <failover/load/plan/profile.hpp>
 
 namespace failover::load {
 

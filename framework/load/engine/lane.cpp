@@ -4,7 +4,7 @@
 #include <sys/prctl.h>
 
 #include <failover/base/error.hpp>
-#include <failover/load_engine/lane.hpp>
+#include <failover/load/engine/lane.hpp>
 
 namespace failover::load {
 namespace {
@@ -251,7 +251,7 @@ void Lane::roll_slice() {
     // If the reader has fallen far behind, the counts stay and go out with a later slice.
     if (!slices_.full()) {
         std::uint64_t successes = 0;
-        for (const Tally& tally : slice.samplers) {
+        for (const RequestCounts& tally : slice.samplers) {
             successes += tally.successes();
         }
         const bool trickling = successes < std::exchange(wakes_, 0) * batch_size / 2;
@@ -272,7 +272,7 @@ void Lane::roll_slice() {
             }
         }
         slice.waiting = busy_ + (plan_.paced && unsent > 0 ? std::lround(unsent) / share_.count : 0);
-        slices_.push(std::exchange(slice, {.samplers = std::vector<Tally>(plan_.samplers.size())}));
+        slices_.push(std::exchange(slice, {.samplers = std::vector<RequestCounts>(plan_.samplers.size())}));
     }
     slice.index = index;
 }

@@ -5,8 +5,8 @@
 #include <queue>
 #include <thread>
 
-#include <failover/load_engine/generator.hpp>
-#include <failover/load_engine/user.hpp>
+#include <failover/load/engine/generator.hpp>
+#include <failover/load/engine/user.hpp>
 
 struct epoll_event;
 

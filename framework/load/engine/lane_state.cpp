@@ -1,7 +1,7 @@
 #include <sys/epoll.h>
 
 #include <failover/base/error.hpp>
-#include <failover/load_engine/lane_state.hpp>
+#include <failover/load/engine/lane_state.hpp>
 
 namespace failover::load {
 namespace {
@@ -44,7 +44,7 @@ void Drain::add(Connection connection, std::size_t sampler, Micros until) {
     entries_.push_back({std::move(connection), sampler, until});
 }
 
-void Drain::poll(Micros now, std::span<char> buffer, std::vector<Tally>& samplers) {
+void Drain::poll(Micros now, std::span<char> buffer, std::vector<RequestCounts>& samplers) {
     std::erase_if(entries_, [&](Entry& entry) {
         return read_leftovers(entry.connection, buffer, samplers[entry.sampler].extra_bytes) ||
                now >= entry.until;

@@ -3,9 +3,9 @@
 
 #include <deque>
 
-#include <failover/load_engine/connection.hpp>
-#include <failover/load_engine/sample_log.hpp>
-#include <failover/load_engine/script.hpp>
+#include <failover/load/engine/connection.hpp>
+#include <failover/load/engine/sample_log.hpp>
+#include <failover/load/engine/script.hpp>
 
 namespace failover::load {
 
@@ -32,7 +32,7 @@ class Drain {
 public:
     void add(Connection connection, std::size_t sampler, Micros until);
     // Counts what it reads as its sampler's extra bytes.
-    void poll(Micros now, std::span<char> buffer, std::vector<Tally>& samplers);
+    void poll(Micros now, std::span<char> buffer, std::vector<RequestCounts>& samplers);
     bool empty() const { return entries_.empty(); }
 
 private:

@@ -1,4 +1,4 @@
-#include <failover/load_engine/reply_reader.hpp>
+#include <failover/load/engine/reply_reader.hpp>
 
 namespace failover::load {
 namespace {

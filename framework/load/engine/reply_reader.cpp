@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/load_engine/reply_reader.hpp>
+#include <failover/load/engine/reply_reader.hpp>
 
 namespace failover::load {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include <failover/load_engine/failure.hpp>
-#include <failover/load_plan/plan.hpp>
+#include <failover/load/engine/failure.hpp>
+#include <failover/load/plan/plan.hpp>
 
 namespace failover::load {
 

@@ -7,7 +7,7 @@
 
 #include <failover/base/addresses.hpp>
 #include <failover/base/error.hpp>
-#include <failover/load_engine/route.hpp>
+#include <failover/load/engine/route.hpp>
 
 namespace failover::load {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <sys/socket.h>
 
-#include <failover/load_engine/failure.hpp>
-#include <failover/load_plan/plan.hpp>
+#include <failover/load/engine/failure.hpp>
+#include <failover/load/plan/plan.hpp>
 
 struct ssl_ctx_st;
 

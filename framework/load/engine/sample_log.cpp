@@ -4,8 +4,8 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/log.hpp>
-#include <failover/load_engine/sample_log.hpp>
-#include <failover/load_plan/csv.hpp>
+#include <failover/load/engine/sample_log.hpp>
+#include <failover/load/plan/csv.hpp>
 
 namespace failover::load {
 namespace {

@@ -4,9 +4,9 @@
 #include <deque>
 #include <thread>
 
-#include <failover/load_engine/ring.hpp>
-#include <failover/load_engine/slice.hpp>
-#include <failover/load_plan/plan.hpp>
+#include <failover/load/engine/ring.hpp>
+#include <failover/load/engine/slice.hpp>
+#include <failover/load/plan/plan.hpp>
 
 namespace failover::load {
 

@@ -2,7 +2,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/json.hpp>
-#include <failover/load_engine/script.hpp>
+#include <failover/load/engine/script.hpp>
 
 namespace failover::load {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/base/random.hpp>
-#include <failover/load_engine/reply_reader.hpp>
+#include <failover/load/engine/reply_reader.hpp>
 
 namespace failover::load {
 

@@ -1,14 +1,14 @@
 #include <numeric>
 
-#include <failover/load_engine/slice.hpp>
+#include <failover/load/engine/slice.hpp>
 
 namespace failover::load {
 
-std::uint64_t Tally::errors() const {
+std::uint64_t RequestCounts::errors() const {
     return std::reduce(failures.begin(), failures.end());
 }
 
-void Tally::add(const Sample& sample, std::string_view error) {
+void RequestCounts::add(const Sample& sample, std::string_view error) {
     latency.record(sample.finished - sample.due);
     bytes_sent += sample.bytes_sent;
     bytes_received += sample.bytes_received;
@@ -25,7 +25,7 @@ void Tally::add(const Sample& sample, std::string_view error) {
     }
 }
 
-void Tally::merge(const Tally& other) {
+void RequestCounts::merge(const RequestCounts& other) {
     latency.merge(other.latency);
     std::ranges::transform(failures, other.failures, failures.begin(), std::plus());
     if (first_error.empty()) {
@@ -57,9 +57,9 @@ void Slice::merge(const Slice& other) {
     problems.insert(problems.end(), other.problems.begin(), other.problems.end());
 }
 
-Tally Slice::total() const {
-    Tally sum;
-    for (const Tally& tally : samplers) {
+RequestCounts Slice::total() const {
+    RequestCounts sum;
+    for (const RequestCounts& tally : samplers) {
         sum.merge(tally);
     }
     return sum;

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include <failover/base/text.hpp>
-#include <failover/load_engine/failure.hpp>
-#include <failover/load_engine/histogram.hpp>
+#include <failover/load/engine/failure.hpp>
+#include <failover/load/engine/histogram.hpp>
 
 namespace failover::load {
 
@@ -28,7 +28,7 @@ struct Sample {
 };
 
 // Requests, counted when they finished. The latencies are those of all, failed or not.
-struct Tally {
+struct RequestCounts {
     Histogram latency;
     std::array<std::uint64_t, failure_names.size()> failures{};
     std::string first_error;
@@ -46,7 +46,7 @@ struct Tally {
     std::uint64_t successes() const { return requests() - errors(); }
 
     void add(const Sample& sample, std::string_view error);
-    void merge(const Tally& other);
+    void merge(const RequestCounts& other);
 };
 
 // For how long the generator, and not the server, held the load back.
@@ -61,8 +61,8 @@ struct Strain {
 
 struct Slice {
     std::int64_t index = 0;
-    std::vector<Tally> samplers;  // in the plan's order; may be empty
-    std::uint64_t waiting = 0;    // requests that were due and unfinished at its end
+    std::vector<RequestCounts> samplers;  // in the plan's order; may be empty
+    std::uint64_t waiting = 0;            // requests that were due and unfinished at its end
     Strain strain;
     std::uint64_t dropped_samples = 0;  // that the sample log could not keep
     Strings problems;                   // why some of the load was not applied
@@ -71,7 +71,7 @@ struct Slice {
 
     // Adds another generator's share of the same time.
     void merge(const Slice& other);
-    Tally total() const;
+    RequestCounts total() const;
 };
 
 }  // namespace failover::load

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <sys/epoll.h>
 
-#include <failover/load_engine/user.hpp>
+#include <failover/load/engine/user.hpp>
 
 namespace failover::load {
 namespace {

@@ -2,7 +2,7 @@
 // It belongs to its lane's thread, and records each request that it finishes.
 #pragma once
 
-#include <failover/load_engine/lane_state.hpp>
+#include <failover/load/engine/lane_state.hpp>
 
 namespace failover::load {
 

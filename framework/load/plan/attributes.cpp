@@ -1,4 +1,4 @@
-#include <failover/load_plan/attributes.hpp>
+#include <failover/load/plan/attributes.hpp>
 
 namespace failover::load {
 namespace {

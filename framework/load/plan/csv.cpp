@@ -2,7 +2,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/utf8.hpp>
-#include <failover/load_plan/csv.hpp>
+#include <failover/load/plan/csv.hpp>
 
 namespace failover::load {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
-#include <failover/load_plan/payload.hpp>
+#include <failover/load/plan/payload.hpp>
 
 namespace failover::load {
 namespace {

@@ -1,7 +1,7 @@
 // How bytes, commands and addresses are written in a <load>. Pure functions that throw InputError.
 #pragma once
 
-#include <failover/load_plan/plan.hpp>
+#include <failover/load/plan/plan.hpp>
 
 namespace failover::load {
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
-#include <failover/load_plan/attributes.hpp>
-#include <failover/load_plan/read_sampler.hpp>
+#include <failover/load/plan/attributes.hpp>
+#include <failover/load/plan/read_sampler.hpp>
 
 namespace failover::load {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <failover/base/config.hpp>
-#include <failover/load_plan/profile.hpp>
-#include <failover/load_plan/template.hpp>
+#include <failover/load/plan/profile.hpp>
+#include <failover/load/plan/template.hpp>
 
 namespace failover::load {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <failover/load_plan/profile.hpp>
+#include <failover/load/plan/profile.hpp>
 
 namespace failover::load {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/pinned_inputs.hpp>
-#include <failover/load_plan/attributes.hpp>
-#include <failover/load_plan/payload.hpp>
-#include <failover/load_plan/read_sampler.hpp>
+#include <failover/load/plan/attributes.hpp>
+#include <failover/load/plan/payload.hpp>
+#include <failover/load/plan/read_sampler.hpp>
 
 namespace failover::load {
 namespace {

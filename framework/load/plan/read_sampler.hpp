@@ -1,7 +1,7 @@
 // Reads the elements of a <load> that send requests.
 #pragma once
 
-#include <failover/load_plan/variables.hpp>
+#include <failover/load/plan/variables.hpp>
 
 namespace failover::load {
 

@@ -1,7 +1,7 @@
 #include <cctype>
 
 #include <failover/base/base64.hpp>
-#include <failover/load_plan/template.hpp>
+#include <failover/load/plan/template.hpp>
 
 namespace failover::load {
 namespace {

@@ -5,8 +5,8 @@
 #include <failover/base/error.hpp>
 #include <failover/base/pinned_inputs.hpp>
 #include <failover/base/random.hpp>
-#include <failover/load_plan/csv.hpp>
-#include <failover/load_plan/variables.hpp>
+#include <failover/load/plan/csv.hpp>
+#include <failover/load/plan/variables.hpp>
 
 namespace failover::load {
 namespace {

@@ -1,7 +1,7 @@
 // The variables that a <load> declares, and the templates that use them. Used by one thread, while reading.
 #pragma once
 
-#include <failover/load_plan/plan.hpp>
+#include <failover/load/plan/plan.hpp>
 
 namespace failover::load {
 

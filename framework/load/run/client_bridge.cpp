@@ -3,8 +3,8 @@
 #include <sys/un.h>
 
 #include <failover/base/error.hpp>
-#include <failover/load/client_bridge.hpp>
-#include <failover/load_plan/payload.hpp>
+#include <failover/load/plan/payload.hpp>
+#include <failover/load/run/client_bridge.hpp>
 
 namespace failover::load {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <failover/core/registry.hpp>
-#include <failover/load/client_load.hpp>
+#include <failover/load/run/client_load.hpp>
 
 namespace failover::load {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <failover/core/context.hpp>
-#include <failover/load/client_bridge.hpp>
-#include <failover/load_plan/plan.hpp>
+#include <failover/load/plan/plan.hpp>
+#include <failover/load/run/client_bridge.hpp>
 
 namespace failover::load {
 

@@ -1,4 +1,4 @@
-#include <failover/load/fault_windows.hpp>
+#include <failover/load/run/fault_windows.hpp>
 
 namespace failover::load {
 namespace {

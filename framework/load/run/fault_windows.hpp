@@ -5,7 +5,7 @@
 #include <deque>
 #include <mutex>
 
-#include <failover/load/traffic.hpp>
+#include <failover/load/run/traffic.hpp>
 
 namespace failover::load {
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/load/guard.hpp>
+#include <failover/load/run/guard.hpp>
 
 namespace failover::load {
 namespace {

@@ -2,7 +2,7 @@
 // past cannot mask it and recovery resets it. It belongs to one thread.
 #pragma once
 
-#include <failover/load/options.hpp>
+#include <failover/load/run/options.hpp>
 
 namespace failover::load {
 

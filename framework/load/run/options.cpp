@@ -1,4 +1,4 @@
-#include <failover/load/options.hpp>
+#include <failover/load/run/options.hpp>
 
 namespace failover::load {
 

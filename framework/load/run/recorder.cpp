@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/load/recorder.hpp>
+#include <failover/load/run/recorder.hpp>
 
 namespace failover::load {
 
@@ -29,7 +29,7 @@ void Recorder::add(const Slice& slice) {
     outages_.add(all.tally, now);
     for (std::size_t index = 0; index < samplers_.size(); ++index) {
         SamplerRecord& sampler = samplers_[index];
-        Traffic own{index < slice.samplers.size() ? slice.samplers[index] : Tally(), all.length};
+        Traffic own{index < slice.samplers.size() ? slice.samplers[index] : RequestCounts(), all.length};
         own.outage = sampler.outages.add(own.tally, now);
         sampler.second.append(own);
         sampler.run.append(own);

@@ -4,10 +4,10 @@
 #include <atomic>
 
 #include <failover/core/events.hpp>
-#include <failover/load/fault_windows.hpp>
-#include <failover/load/guard.hpp>
-#include <failover/load/series.hpp>
-#include <failover/load_plan/plan.hpp>
+#include <failover/load/plan/plan.hpp>
+#include <failover/load/run/fault_windows.hpp>
+#include <failover/load/run/guard.hpp>
+#include <failover/load/run/series.hpp>
 
 namespace failover::load {
 

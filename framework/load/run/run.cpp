@@ -1,5 +1,5 @@
 #include <failover/base/error.hpp>
-#include <failover/load/run.hpp>
+#include <failover/load/run/run.hpp>
 
 namespace failover::load {
 

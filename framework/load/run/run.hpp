@@ -4,9 +4,9 @@
 
 #include <future>
 
-#include <failover/load/client_bridge.hpp>
-#include <failover/load/recorder.hpp>
-#include <failover/load_workers/remote.hpp>
+#include <failover/load/run/client_bridge.hpp>
+#include <failover/load/run/recorder.hpp>
+#include <failover/load/workers/remote.hpp>
 
 namespace failover::load {
 

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include <failover/base/log.hpp>
-#include <failover/load/series.hpp>
-#include <failover/load_plan/csv.hpp>
+#include <failover/load/plan/csv.hpp>
+#include <failover/load/run/series.hpp>
 
 namespace failover::load {
 
@@ -13,7 +13,8 @@ Series::Series(const fs::path& file, std::uint64_t limit)
                       fmt::join(failure_names, ",")));
 }
 
-void Series::add(std::int64_t second, std::int64_t epoch_ms, const std::string& sampler, const Tally& tally) {
+void Series::add(std::int64_t second, std::int64_t epoch_ms, const std::string& sampler,
+                 const RequestCounts& tally) {
     // Left empty in a stall, where a latency of 0 would read as good news.
     const auto cell = [&](Micros latency) {
         return tally.requests() == 0 ? "" : fmt::format("{:.3f}", in_ms(latency));

@@ -1,7 +1,7 @@
 // load.csv: one row for each second and sampler. It belongs to one thread.
 #pragma once
 
-#include <failover/load/traffic.hpp>
+#include <failover/load/run/traffic.hpp>
 
 namespace failover::load {
 
@@ -11,7 +11,8 @@ public:
     Series(const fs::path& file, std::uint64_t limit);
 
     // Past the limit, or on a full disk, it warns once and writes no more.
-    void add(std::int64_t second, std::int64_t epoch_ms, const std::string& sampler, const Tally& tally);
+    void add(std::int64_t second, std::int64_t epoch_ms, const std::string& sampler,
+             const RequestCounts& tally);
 
 private:
     void write(std::string_view row);

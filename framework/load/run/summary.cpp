@@ -2,7 +2,7 @@
 
 #include <failover/base/text.hpp>
 #include <failover/base/time.hpp>
-#include <failover/load/summary.hpp>
+#include <failover/load/run/summary.hpp>
 
 namespace failover::load {
 namespace {
@@ -74,18 +74,6 @@ std::string summarize(const Json& figures) {
         add_line(problem);
     }
     return text;
-}
-
-std::string summarize_second(const Json& event) {
-    std::string line = fmt::format("{:>4} s: {}, {}", count_in(event, "second") + 1,
-                                   counted(count_in(event, "requests"), "request"),
-                                   counted(count_in(event, "errors"), "error"));
-    if (count_in(event, "requests") == 0) {
-        return line + fmt::format(", {} waiting", count_in(event, "waiting"));
-    }
-    const Json& latency = event.at("latency_ms");
-    return line + fmt::format(", p50 {:.2f} ms, p99 {:.2f} ms", latency.at("p50").get<double>(),
-                              latency.at("p99").get<double>());
 }
 
 }  // namespace failover::load

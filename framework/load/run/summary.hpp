@@ -8,7 +8,4 @@ namespace failover::load {
 // Each line ends with a newline.
 std::string summarize(const Json& figures);
 
-// One line, without a newline, for a "load" event.
-std::string summarize_second(const Json& event);
-
 }  // namespace failover::load

@@ -2,9 +2,9 @@
 
 #include <failover/core/budget.hpp>
 #include <failover/core/cluster.hpp>
-#include <failover/load/client_load.hpp>
-#include <failover/load/run.hpp>
-#include <failover/load/tool.hpp>
+#include <failover/load/run/client_load.hpp>
+#include <failover/load/run/run.hpp>
+#include <failover/load/run/tool.hpp>
 
 namespace failover {
 namespace load {

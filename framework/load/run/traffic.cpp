@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <failover/load/traffic.hpp>
+#include <failover/load/run/traffic.hpp>
 
 namespace failover::load {
 namespace {
@@ -14,7 +14,7 @@ Gap longer(const Gap& first, const Gap& second) {
 }
 
 // Those that a generator which stands still causes by itself.
-std::uint64_t errors_of_delay(const Tally& tally) {
+std::uint64_t errors_of_delay(const RequestCounts& tally) {
     std::uint64_t count = 0;
     for (const Failure kind : {Failure::connect_timeout, Failure::timeout, Failure::unsent}) {
         count += tally.failures[static_cast<std::size_t>(kind)];
@@ -44,7 +44,7 @@ Finding breach(const Traffic& traffic, std::string kind, const std::string& mess
 
 }  // namespace
 
-Gap OutageMeter::add(const Tally& tally, Micros now) {
+Gap OutageMeter::add(const RequestCounts& tally, Micros now) {
     open_since_ = std::min(open_since_, std::max(tally.earliest_due, last_success_));
     Gap ended;
     if (tally.successes() > 0) {
@@ -77,7 +77,7 @@ double in_ms(Micros time) {
 }
 
 Json brief_figures(const Traffic& traffic) {
-    const Tally& tally = traffic.tally;
+    const RequestCounts& tally = traffic.tally;
     Json kinds = Json::object();
     for (std::size_t kind = 0; kind < failure_names.size(); ++kind) {
         if (tally.failures[kind] > 0) {
@@ -99,7 +99,7 @@ Json brief_figures(const Traffic& traffic) {
 }
 
 Json full_figures(const Traffic& traffic) {
-    const Tally& tally = traffic.tally;
+    const RequestCounts& tally = traffic.tally;
     Json figures = brief_figures(traffic);
     figures.update({{"longest_outage_ms", traffic.outage.length / 1ms},
                     {"longest_outage_at_ms", traffic.outage.from / 1ms},
@@ -111,7 +111,7 @@ Json full_figures(const Traffic& traffic) {
 }
 
 std::vector<Finding> judge(const Traffic& traffic, const Thresholds& thresholds) {
-    const Tally& tally = traffic.tally;
+    const RequestCounts& tally = traffic.tally;
     if (tally.requests() == 0) {
         return {{Verdict::inconclusive, "no-load", "the load finished no request"}};
     }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <failover/core/verdict.hpp>
-#include <failover/load/options.hpp>
-#include <failover/load_engine/slice.hpp>
+#include <failover/load/engine/slice.hpp>
+#include <failover/load/run/options.hpp>
 
 namespace failover::load {
 
@@ -18,7 +18,7 @@ class OutageMeter {
 public:
     // Takes each slice in turn. Returns the longer of the gap that ended in it and the one that is open
     // `now`.
-    Gap add(const Tally& tally, Micros now);
+    Gap add(const RequestCounts& tally, Micros now);
     // `never` if no gap is open.
     Micros open_since() const { return open_since_; }
 
@@ -28,7 +28,7 @@ private:
 };
 
 struct Traffic {
-    Tally tally;
+    RequestCounts tally;
     Micros length{};
     Gap outage;  // the longest that touched this stretch
     // For how long a sending thread was kept from running: in all, and at most in one slice.

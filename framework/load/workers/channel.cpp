@@ -6,7 +6,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/text.hpp>
-#include <failover/load_workers/channel.hpp>
+#include <failover/load/workers/channel.hpp>
 
 namespace failover::load {
 namespace {

@@ -2,7 +2,7 @@
 #include <openssl/evp.h>
 
 #include <failover/base/error.hpp>
-#include <failover/load_workers/messages.hpp>
+#include <failover/load/workers/messages.hpp>
 
 template <typename Period>
 struct nlohmann::adl_serializer<std::chrono::duration<std::int64_t, Period>> {
@@ -39,7 +39,7 @@ void from_json(const Json& json, Histogram& histogram) {
     histogram = Histogram(json.at("buckets").get<Histogram::Buckets>(), json.at("max").get<Micros>());
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, latency, failures, first_error, bytes_sent, bytes_received,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RequestCounts, latency, failures, first_error, bytes_sent, bytes_received,
                                    extra_bytes, earliest_due, first_success, last_success, last_failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Strain, cpu, late, connections)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice, index, samplers, waiting, strain, dropped_samples, problems)

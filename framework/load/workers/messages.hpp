@@ -4,7 +4,7 @@
 #pragma once
 
 #include <failover/base/json.hpp>
-#include <failover/load_engine/engine.hpp>
+#include <failover/load/engine/engine.hpp>
 
 namespace failover::load {
 

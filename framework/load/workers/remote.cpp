@@ -6,10 +6,10 @@
 #include <sys/socket.h>
 
 #include <failover/base/error.hpp>
-#include <failover/load_workers/channel.hpp>
-#include <failover/load_workers/messages.hpp>
-#include <failover/load_workers/remote.hpp>
-#include <failover/load_workers/sockets.hpp>
+#include <failover/load/workers/channel.hpp>
+#include <failover/load/workers/messages.hpp>
+#include <failover/load/workers/remote.hpp>
+#include <failover/load/workers/sockets.hpp>
 
 namespace failover::load {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/base/subprocess.hpp>
-#include <failover/load_engine/engine.hpp>
+#include <failover/load/engine/engine.hpp>
 
 namespace failover::load {
 

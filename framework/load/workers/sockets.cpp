@@ -3,7 +3,7 @@
 
 #include <failover/base/addresses.hpp>
 #include <failover/base/error.hpp>
-#include <failover/load_workers/sockets.hpp>
+#include <failover/load/workers/sockets.hpp>
 
 namespace failover::load {
 namespace {

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <failover/base/error.hpp>
-#include <failover/load_workers/messages.hpp>
-#include <failover/load_workers/sockets.hpp>
-#include <failover/load_workers/worker.hpp>
+#include <failover/load/workers/messages.hpp>
+#include <failover/load/workers/sockets.hpp>
+#include <failover/load/workers/worker.hpp>
 
 namespace failover::load {
 namespace {

@@ -1,7 +1,7 @@
 // The worker's side: `failover load-worker`. Each call is the whole life of its process.
 #pragma once
 
-#include <failover/load_workers/channel.hpp>
+#include <failover/load/workers/channel.hpp>
 
 namespace failover::load {
 

@@ -1,7 +1,7 @@
 #include <fmt/chrono.h>
 
 #include <failover/base/xml.hpp>
-#include <failover/page/junit.hpp>
+#include <failover/report/page/junit.hpp>
 
 namespace failover {
 namespace {
@@ -25,25 +25,23 @@ Element outcome(const char* name, const std::string& kind, const std::string& me
     return {name, {{"type", xml_safe(kind)}, {"message", xml_safe(message)}}, xml_safe(join(lines, "\n"))};
 }
 
-Element campaign_case(const Json& data, const std::string& suite) {
-    const Json& result = data.at("result");
+Element campaign_case(const RunResult& result, const std::string& suite, const ReplayCommand& replay) {
     Element test{"testcase", {{"classname", suite}, {"name", "campaign"}, {"time", "0"}}};
-    if (result.at("verdict") != "pass") {
-        const Json& witness = result.at("witness");
-        Strings lines = witness.is_object() ? witness.value("lines", Strings()) : Strings();
-        if (!result.at("failed_task").is_null()) {
-            lines.push_back("replay: " + data.at("replay_failure").get<std::string>());
+    if (result.verdict != Verdict::pass) {
+        Strings lines = witness_lines(result.witness);
+        if (result.failed_task) {
+            lines.push_back("replay: " + replay.of_failure(result));
         }
-        const Json& kind = result.at("kind").is_null() ? result.at("verdict") : result.at("kind");
+        const std::string kind = result.kind.value_or(std::string(to_string(result.verdict)));
         test.children.push_back(
-            outcome(result.at("verdict") == "fail" ? "failure" : "error", kind, result.at("reason"), lines));
-    } else if (result.at("interrupted")) {
+            outcome(result.verdict == Verdict::fail ? "failure" : "error", kind, result.reason, lines));
+    } else if (result.interrupted) {
         test.children.push_back(outcome("error", "interrupted", "the run was interrupted", {}));
     }
     return test;
 }
 
-Element task_case(const Json& row, const std::string& suite, const std::string& replay) {
+Element task_case(const Json& row, const std::string& suite, const ReplayCommand& replay) {
     Element test{
         "testcase",
         {{"classname", suite},
@@ -54,18 +52,18 @@ Element task_case(const Json& row, const std::string& suite, const std::string& 
         // A few of these do not fail a campaign, so they must not fail its job either.
         test.children.push_back({"skipped", {{"message", xml_safe(row.value("message", ""))}}});
     } else if (verdict != "pass") {
-        const std::string from = row.contains("replay_from") ? " --from " + to_text(row["replay_from"]) : "";
+        const auto from = row.contains("replay_from") ? std::optional(row["replay_from"].get<std::int64_t>())
+                                                      : std::nullopt;
         test.children.push_back(
             outcome(verdict == "fail" ? "failure" : "error", row.value("kind", ""), row.value("message", ""),
-                    {row.value("faults", ""),
-                     fmt::format("replay: {}{} --task {}", replay, from, to_text(row.at("task")))}));
+                    {row.value("faults", ""), "replay: " + replay.of_task(row.at("task"), from)}));
     }
     return test;
 }
 
 }  // namespace
 
-std::string junit_xml(const Json& data) {
+std::string junit_xml(const Json& data, const RunResult& result, const ReplayCommand& replay) {
     const Json& run = data.at("run");
     const std::string system = run.value("system", "");
     const std::string name = system.empty() ? "failover" : "failover." + xml_safe(system);
@@ -74,9 +72,9 @@ std::string junit_xml(const Json& data) {
                   {{"name", name},
                    {"timestamp", fmt::format("{:%FT%T}", fmt::gmtime(began / 1000))},
                    {"time", seconds_between(began, data.at("latest"))}}};
-    suite.children.push_back(campaign_case(data, name));
+    suite.children.push_back(campaign_case(result, name, replay));
     for (const Json& row : data.at("rows")) {
-        suite.children.push_back(task_case(row, name, data.at("replay")));
+        suite.children.push_back(task_case(row, name, replay));
     }
     const auto count = [&](std::string_view child) {
         return std::to_string(std::ranges::count_if(suite.children, [&](const Element& test) {

@@ -1,5 +1,5 @@
-#include <failover/base/alert_variables.hpp>
-#include <failover/page/page.hpp>
+#include <failover/config/alert_variables.hpp>
+#include <failover/report/page/page.hpp>
 
 namespace failover {
 
@@ -9,19 +9,23 @@ Json shown_properties(const Config& config) {
     const std::set<std::string> private_variables = variables_of_alerts(config);
     Json properties = Json::object();
     for (const auto& [name, value] : config.properties()) {
-        // Whoever knows such an address can post to it.
+        // A webhook's URL is a secret, since whoever knows it can post to it.
         properties[name] =
             name == "alert.webhook.url" || private_variables.contains(name) ? "[not shown]" : value.text;
     }
     return properties;
 }
 
-Json page_data(const Chronicle& chronicle, Json result, Json properties) {
-    Json data = chronicle.data();
+Json page_data(const PageModel& page, const RunResult& result, Json properties) {
+    Json data = page.data();
     data["format"] = 1;
-    data["result"] = std::move(result);
+    data["result"] = result;
     data["properties"] = std::move(properties);
     return data;
+}
+
+void add_replay_commands(Json& data, const RunResult& result, const ReplayCommand& replay) {
+    data.update({{"replay", replay.start()}, {"replay_failure", replay.of_failure(result)}});
 }
 
 std::string page_html(const Json& data) {

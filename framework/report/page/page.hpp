@@ -2,15 +2,18 @@
 #pragma once
 
 #include <failover/base/config.hpp>
-#include <failover/page/chronicle.hpp>
+#include <failover/report/page/page_model.hpp>
 
 namespace failover {
 
 // The properties as written, so with each secret as its reference.
 Json shown_properties(const Config& config);
 
-// What assets/data.d.ts calls PageData, without its optional parts. `result` is a Tally's.
-Json page_data(const Chronicle& chronicle, Json result, Json properties);
+// What assets/data.d.ts calls PageData, without its optional parts.
+Json page_data(const PageModel& page, const RunResult& result, Json properties);
+
+// Adds the replay commands. Call it after censoring, which could spoil a path.
+void add_replay_commands(Json& data, const RunResult& result, const ReplayCommand& replay);
 
 std::string page_html(const Json& data);
 // Any page whose `{{data}}` stands in a script element.

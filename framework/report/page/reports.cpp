@@ -1,10 +1,9 @@
 #include <set>
 
-#include <failover/page/junit.hpp>
-#include <failover/page/page.hpp>
-#include <failover/page/reports.hpp>
-#include <failover/page/run_reader.hpp>
-#include <failover/report/summary.hpp>
+#include <failover/report/page/junit.hpp>
+#include <failover/report/page/page.hpp>
+#include <failover/report/page/reports.hpp>
+#include <failover/report/page/run_reader.hpp>
 
 namespace failover {
 namespace {
@@ -33,42 +32,45 @@ Json ends_of_logs(const fs::path& run_dir) {
 
 }  // namespace
 
-Reports::Reports(fs::path run_dir, const Config& config, std::string program, Chronicle so_far)
+Reports::Reports(fs::path run_dir, const Config& config, PageModel so_far)
     : run_dir_(std::move(run_dir)),
-      program_(std::move(program)),
+
       properties_(shown_properties(config)),
       censor_(config),
-      chronicle_(std::move(so_far)) {}
+      page_(std::move(so_far)) {}
 
-void Reports::add(const Json& event) {
-    chronicle_.add(event);
-    if (logs_.is_null() && event.at("event") == "task_finished" && event.at("verdict") == "fail") {
+void Reports::add(const Event& event) {
+    page_.add(event);
+    if (const auto* task = event.as<event::TaskFinished>();
+        task && task->verdict == Verdict::fail && logs_.is_null()) {
         logs_ = ends_of_logs(run_dir_);
     }
 }
 
-void Reports::write(const Json& result) const {
-    Json data = page_data(chronicle_, result, properties_);
-    if (result.at("verdict") != "pass") {
+void Reports::write(const RunResult& result, const ReplayCommand& replay) const {
+    Json data = page_data(page_, result, properties_);
+    if (result.verdict != Verdict::pass) {
         data["logs"] = logs_.is_null() ? ends_of_logs(run_dir_) : logs_;
     }
     censor_.apply(data);
-    const bool lab = data["run"].value("lab", false);
-    data["replay"] = replay_command_line(program_, run_dir_, lab);
-    data["replay_failure"] = replay_command_line(result, run_dir_, program_, lab);
+    add_replay_commands(data, result, replay);
     replace_file(run_dir_ / "report.html", page_html(data));
-    replace_file(run_dir_ / "junit.xml", junit_xml(data));
+    // JUnit gets the censored text too.
+    RunResult shown = result;
+    shown.reason = data["result"]["reason"];
+    shown.witness = data["result"]["witness"];
+    replace_file(run_dir_ / "junit.xml", junit_xml(data, shown, replay));
 }
 
 RebuiltRun rebuild_reports(const fs::path& run_dir, const std::string& program) {
     RunReader reader(run_dir);
     while (reader.next_of_ended()) {
     }
-    const Reports reports(run_dir, Config::load(run_dir / "Failover.xml"), program, reader.chronicle());
-    const Json result = reader.final_result();
-    replace_file(run_dir / "result.json", to_text(result, 2) + '\n');
-    reports.write(result);
-    return {result, reader.chronicle().run().value("lab", false)};
+    const Reports reports(run_dir, Config::load(run_dir / "Failover.xml"), reader.page());
+    RebuiltRun run{reader.final_result(), {program, run_dir, reader.start().disposable}};
+    run.result.save(run_dir);
+    reports.write(run.result, run.replay);
+    return run;
 }
 
 }  // namespace failover

@@ -1,32 +1,31 @@
 // report.html and junit.xml, from a run's events. Belongs to one thread.
 #pragma once
 
-#include <failover/base/censor.hpp>
-#include <failover/page/chronicle.hpp>
+#include <failover/config/censor.hpp>
+#include <failover/report/page/page_model.hpp>
 
 namespace failover {
 
 class Reports {
 public:
-    // `program` is how the replay command calls `failover`.
-    Reports(fs::path run_dir, const Config& config, std::string program, Chronicle so_far = Chronicle({}));
+    Reports(fs::path run_dir, const Config& config, PageModel so_far = PageModel({}));
 
-    void add(const Json& event);
-    // `result` is that of a Tally which has had the same events.
-    void write(const Json& result) const;
+    void add(const Event& event);
+    // `result` is that of a RunTally which has had the same events.
+    void write(const RunResult& result, const ReplayCommand& replay) const;
 
 private:
     fs::path run_dir_;
-    std::string program_;
+
     Json properties_;
     Censor censor_;
-    Chronicle chronicle_;
+    PageModel page_;
     Json logs_;  // as they stood when the first task failed; null until then
 };
 
 struct RebuiltRun {
-    Json result;
-    bool lab;
+    RunResult result;
+    ReplayCommand replay;
 };
 
 // Writes result.json, report.html and junit.xml again from events.jsonl. Throws

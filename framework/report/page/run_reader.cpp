@@ -2,28 +2,16 @@
 #include <malloc.h>
 
 #include <failover/base/error.hpp>
-#include <failover/core/event_files.hpp>
 #include <failover/core/events.hpp>
-#include <failover/page/run_reader.hpp>
+#include <failover/record/event_files.hpp>
+#include <failover/record/journal.hpp>
+#include <failover/report/page/run_reader.hpp>
 
 namespace failover {
 namespace {
 
 constexpr std::string_view checkpoint_name = "events.checkpoint.json";
 constexpr int checkpoint_format = 1;
-constexpr std::streamoff longest_journal_record = 16 << 20;
-
-// Null or discarded unless it is whole.
-Json last_journal_record(const fs::path& run_dir) {
-    std::ifstream journal(run_dir / "tasks.jsonl", std::ios::ate);
-    journal.seekg(std::max<std::streamoff>(0, std::streamoff(journal.tellg()) - longest_journal_record));
-    std::string last;
-    for (std::string line; std::getline(journal, line);) {
-        last = std::move(line);
-    }
-    return Json::parse(last, nullptr, false);
-}
-
 }  // namespace
 
 RunReader::RunReader(fs::path run_dir)
@@ -43,7 +31,7 @@ int RunReader::restore() {
             throw InputError(file + " needs another version of failover");
         }
         saved.at("tally").get_to(tally_);
-        saved.at("chronicle").get_to(chronicle_);
+        saved.at("chronicle").get_to(page_);
         finished_ = saved.at("finished");
         return saved.at("part");
     } catch (const Json::exception& error) {
@@ -51,29 +39,29 @@ int RunReader::restore() {
     }
 }
 
-void RunReader::fold(const Json& event) {
-    if (event.at("event") == "run_started" && event.at("format") != events_format) {
+void RunReader::fold(const Event& event) {
+    if (const auto* start = event.as<event::RunStarted>(); start && start->format != events_format) {
         throw InputError(fmt::format("format {} needs another version of failover; this one reads {}",
-                                     to_text(event.at("format")), events_format));
+                                     start->format, events_format));
     }
-    finished_ = finished_ || event.at("event") == "run_finished";
+    finished_ = finished_ || event.as<event::RunFinished>();
     tally_.add(event);
-    chronicle_.add(event);
+    page_.add(event);
 }
 
-std::optional<Json> RunReader::next() {
+std::optional<Event> RunReader::next() {
     const auto unreadable = [&](const std::exception& error) {
         return InputError(fmt::format("{}:{}: {}", event_part(run_dir_ / "events.jsonl", part()).string(),
                                       reader_.line(), error.what()));
     };
     try {
-        std::optional<Json> event = reader_.next();
+        std::optional<Event> event = reader_.next();
         if (event && part() > 0 && reader_.line() == 1) {
             checkpoint_ = {{"format", checkpoint_format},
                            {"part", part()},
                            {"finished", finished_},
                            {"tally", tally_},
-                           {"chronicle", chronicle_}};
+                           {"chronicle", page_}};
         }
         if (event) {
             fold(*event);
@@ -86,21 +74,21 @@ std::optional<Json> RunReader::next() {
     }
 }
 
-std::optional<Json> RunReader::next_of_ended() {
-    if (std::optional<Json> event = next()) {
+std::optional<Event> RunReader::next_of_ended() {
+    if (std::optional<Event> event = next()) {
         return event;
     }
-    const Json& episode = chronicle_.episode();
+    const Json& episode = page_.episode();
     if (!episode.contains("task") || episode.contains("verdict")) {
         return std::nullopt;
     }
-    Json record = last_journal_record(run_dir_);
-    if (!record.is_object() || record["event"] != "finished" || record["timestamp"] != episode["task"]) {
+    const auto finished = last_finished_task(run_dir_ / "tasks.jsonl", episode["task"]);
+    if (!finished) {
         return std::nullopt;
     }
-    record.update({{"event", "task_finished"}, {"task", episode["task"]}, {"time", chronicle_.latest()}});
-    fold(record);
-    return record;
+    Event event{page_.latest(), *finished};
+    fold(event);
+    return event;
 }
 
 void RunReader::compact(int still_needed) {
@@ -118,16 +106,16 @@ void RunReader::compact(int still_needed) {
     }
 }
 
-Json RunReader::final_result() const {
-    Json result = tally_.result();
-    // A run that was killed before its first event has nothing by which a Tally could tell.
-    result["interrupted"] = result.at("interrupted") || !finished_;
+RunResult RunReader::final_result() const {
+    RunResult result = tally_.result();
+    // A run that was killed before its first event has nothing by which a RunTally could tell.
+    result.interrupted = result.interrupted || !finished_;
     return result;
 }
 
-Json RunReader::result_so_far() const {
-    Json result = tally_.result();
-    result["interrupted"] = false;
+RunResult RunReader::result_so_far() const {
+    RunResult result = tally_.result();
+    result.interrupted = false;
     return result;
 }
 

@@ -2,9 +2,9 @@
 // starts from the checkpoint that stands for them. Belongs to one thread.
 #pragma once
 
-#include <failover/page/chronicle.hpp>
-#include <failover/report/event_reader.hpp>
-#include <failover/report/tally.hpp>
+#include <failover/record/event_reader.hpp>
+#include <failover/record/outcome.hpp>
+#include <failover/report/page/page_model.hpp>
 
 namespace failover {
 
@@ -14,28 +14,29 @@ public:
     explicit RunReader(fs::path run_dir);
 
     // The event that has now been folded in, or nothing at the end of what has been written.
-    std::optional<Json> next();
+    std::optional<Event> next();
     // The same for a run that has ended. If it was killed between a task's record in the journal and its
     // event, the last event is made from that record.
-    std::optional<Json> next_of_ended();
+    std::optional<Event> next_of_ended();
 
     // Saves a checkpoint of what lay before the part that is being read, and removes those parts that are
     // now over events.max.size. Parts from `still_needed` on stay.
     void compact(int still_needed);
 
+    event::RunStarted start() const { return tally_.start(); }
     int part() const { return reader_.part(); }
-    const Chronicle& chronicle() const { return chronicle_; }
+    const PageModel& page() const { return page_; }
     // Of a run that has ended: one that did not say so itself was interrupted.
-    Json final_result() const;
-    Json result_so_far() const;
+    RunResult final_result() const;
+    RunResult result_so_far() const;
 
 private:
     int restore();
-    void fold(const Json& event);
+    void fold(const Event& event);
 
     fs::path run_dir_;
-    Tally tally_;
-    Chronicle chronicle_{{}};
+    RunTally tally_;
+    PageModel page_{{}};
     bool finished_ = false;
     Json checkpoint_;     // not saved yet, or null
     int removed_ = 0;     // the last part that is known to be gone

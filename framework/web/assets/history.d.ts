@@ -12,6 +12,11 @@ interface Totals {
     failed_actions: number;
 }
 
+interface SpanTotals extends Totals {
+    runs: number;
+    runs_not_passed: number;
+}
+
 interface Bar extends Totals {
     from: number;
     to: number;
@@ -29,6 +34,7 @@ interface StoredRun {
     state: "running" | "finished" | "interrupted";
     result: Result;
     replay: string;
+    replay_failure?: string;  // earlier releases stored none
     source?: string;
 }
 
@@ -51,10 +57,10 @@ interface PeriodView {
     subject: string;
     subjects: string[];
     span: string;  // empty unless it is one of `spans`
-    spans: ({name: string} & Totals)[];
+    spans: ({name: string} & SpanTotals)[];
     from: number;
     to: number;
-    totals: Totals;
+    totals: SpanTotals;
     unit: Unit;
     bars: Bar[];
     runs: {rows: StoredRun[]; older?: Query};

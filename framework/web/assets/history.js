@@ -37,11 +37,17 @@ function spanName(span) {
     return span === "all" ? "All time" : `Last ${span}`;
 }
 
+/** @param {SpanTotals} totals */
+function runsNotPassed(totals) {
+    return `${amount(totals.runs_not_passed)} of ${counted(totals.runs, "runs")} did not pass`;
+}
+
 /** @param {PeriodView} period */
 function drawTiles({spans, span, subject}) {
     return html("nav", {class: "tiles"}, ...spans.map(totals =>
         html("a", {href: address("./", {span: totals.name, subject}), ...(totals.name === span && {"aria-current": "true"})},
             html("small", {}, spanName(totals.name)),
+            totals.runs_not_passed > 0 && html("div", {class: "failures"}, `✕ ${runsNotPassed(totals)}`),
             html("div", {}, html("b", {}, amount(totals.tasks)), ` ${nounFor(totals.tasks, "tasks")}`),
             html("div", {}, failureCount(totals.failed_tasks)),
             html("div", {}, counted(totals.actions, "actions")),
@@ -96,7 +102,7 @@ function drawPeriod(period) {
         html("header", {},
             trail(`${periodName(period)}, UTC`),
             html("div", {class: "top"},
-                html("h1", {}, `${title}: `,
+                html("h1", {}, `${title}: `, totals.runs_not_passed > 0 && `${runsNotPassed(totals)}; `,
                     totals.tasks === 0 ? "no tasks" :
                         `${amount(totals.failed_tasks)} of ${counted(totals.tasks, "tasks")} failed`),
                 subjects.length > 1 && choices(["", ...subjects].map(name =>
@@ -136,7 +142,8 @@ function drawRun(page) {
             run.state === "interrupted" && html("p", {class: "notice"}, "Interrupted: this run did not reach its end."),
             run.state === "running" && html("p", {class: "notice"}, `Running when last heard of, at ${utc(run.latest)}.`),
             drawFigures(result),
-            result.failed_task !== null && replayOf(run.replay, result.failed_task, result.replay_from),
+            result.failed_task !== null && (run.replay_failure ? command(run.replay_failure) :
+                replayOf(run.replay, result.failed_task, result.replay_from)),
             whereabouts(page)),
         result.witness && html("section", {}, html("h2", {}, "Witness"), drawWitness(result.witness)),
         drawTaskList(page.tasks, false),

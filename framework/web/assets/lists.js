@@ -21,12 +21,12 @@ function choices(options) {
         ...options.map(([label, href, current]) => html("a", current ? {href, "aria-current": "true"} : {href}, label)));
 }
 
-/** @param {number} count @param {Counted} what */
+/** @param {number} count @param {Counted | "runs"} what */
 function nounFor(count, what) {
     return count === 1 ? what.slice(0, -1) : what;
 }
 
-/** @param {number} count @param {Counted} what */
+/** @param {number} count @param {Counted | "runs"} what */
 function counted(count, what) {
     return `${amount(count)} ${nounFor(count, what)}`;
 }
@@ -73,7 +73,9 @@ function drawRunList({rows, older}) {
             timeLink(address("run", {run: run.id}), run.began),
             runBadge(run),
             html("div", {class: "story"}, runReason(run), html("small", {}, `${run.subject} · on ${run.host}`)),
-            html("div", {}, amount(run.result.tasks), html("small", {}, failureCount(run.result.failed_tasks))),
+            html("div", {}, amount(run.result.tasks), html("small", {},
+                run.result.failed_tasks === 0 && run.result.failed_task ? html("span", {class: "failures"}, "✕ between tasks") :
+                    failureCount(run.result.failed_tasks))),
         ])),
         pager("runs", older, {runs: undefined}));
 }

@@ -11,7 +11,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/random.hpp>
-#include <failover/disk_faults/data_dir.hpp>
+#include <machine-failover/faults/disk/data_dir.hpp>
 
 namespace failover {
 namespace {

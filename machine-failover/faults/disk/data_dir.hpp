@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-#include <failover/host/host.hpp>
+#include <machine-failover/host/host.hpp>
 
 namespace failover {
 

@@ -3,9 +3,9 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/random.hpp>
-#include <failover/disk_faults/data_dir.hpp>
-#include <failover/disk_faults/faults.hpp>
-#include <failover/pressure/pressure.hpp>
+#include <machine-failover/faults/disk/data_dir.hpp>
+#include <machine-failover/faults/disk/faults.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
 
 namespace failover {
 namespace {

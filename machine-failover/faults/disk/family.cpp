@@ -1,6 +1,6 @@
-#include <failover/disk_faults/family.hpp>
-#include <failover/disk_faults/faults.hpp>
-#include <failover/volume/volume.hpp>
+#include <machine-failover/faults/disk/family.hpp>
+#include <machine-failover/faults/disk/faults.hpp>
+#include <machine-failover/volume/volume.hpp>
 
 namespace failover {
 

@@ -1,10 +1,10 @@
 // DiskSlow, DiskError and DiskReadOnly: rules for the calls that a service makes in its directory.
 #include <unistd.h>
 
-#include <failover/disk_faults/data_dir.hpp>
-#include <failover/disk_faults/faults.hpp>
-#include <failover/pressure/pressure.hpp>
-#include <failover/pressure/traced_fault.hpp>
+#include <machine-failover/faults/disk/data_dir.hpp>
+#include <machine-failover/faults/disk/faults.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
+#include <machine-failover/faults/pressure/traced_fault.hpp>
 
 namespace failover {
 namespace {

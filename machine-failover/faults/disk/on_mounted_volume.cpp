@@ -1,4 +1,4 @@
-#include <failover/disk_faults/faults.hpp>
+#include <machine-failover/faults/disk/faults.hpp>
 
 namespace failover {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <failover/base/random.hpp>
-#include <failover/disk_faults/data_dir.hpp>
-#include <failover/disk_faults/faults.hpp>
-#include <failover/pressure/pressure.hpp>
-#include <failover/volume/volume.hpp>
+#include <machine-failover/faults/disk/data_dir.hpp>
+#include <machine-failover/faults/disk/faults.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
+#include <machine-failover/volume/volume.hpp>
 
 namespace failover {
 namespace {

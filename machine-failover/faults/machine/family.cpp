@@ -1,5 +1,5 @@
-#include <failover/machine_faults/family.hpp>
-#include <failover/machine_faults/reboot.hpp>
+#include <machine-failover/faults/machine/family.hpp>
+#include <machine-failover/faults/machine/reboot.hpp>
 
 namespace failover {
 

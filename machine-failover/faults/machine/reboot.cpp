@@ -1,5 +1,5 @@
 #include <failover/base/subprocess.hpp>
-#include <failover/machine_faults/reboot.hpp>
+#include <machine-failover/faults/machine/reboot.hpp>
 
 namespace failover {
 namespace {

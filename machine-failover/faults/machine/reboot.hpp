@@ -1,7 +1,7 @@
 // With reboot.command, restarts the machine. Without it, restarts a node whose services are all managed.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include <failover/network_faults/faults.hpp>
-#include <failover/network_faults/queue_fault.hpp>
-#include <failover/protocol/network.hpp>
+#include <machine-failover/faults/network/faults.hpp>
+#include <machine-failover/faults/network/queue_fault.hpp>
+#include <machine-failover/protocol/network.hpp>
 
 namespace failover::network {
 namespace {
@@ -36,7 +36,7 @@ private:
 
 class NetworkBandwidth final : public QueueFault {
 public:
-    NetworkBandwidth() : QueueFault(Stage::hold) {}
+    NetworkBandwidth() : QueueFault(Hook::hold) {}
 
 private:
     double percent(const Settings& /*params*/) const override { return 100; }

@@ -1,13 +1,13 @@
-#include <failover/network_faults/faults.hpp>
-#include <failover/network_faults/loopback.hpp>
-#include <failover/network_faults/queue_fault.hpp>
+#include <machine-failover/faults/network/faults.hpp>
+#include <machine-failover/faults/network/loopback.hpp>
+#include <machine-failover/faults/network/queue_fault.hpp>
 
 namespace failover::network {
 namespace {
 
 class NetworkCorrupt final : public QueueFault {
 public:
-    NetworkCorrupt() : QueueFault(Stage::copy) {}
+    NetworkCorrupt() : QueueFault(Hook::copy) {}
 
 private:
     // A damaged copy replaces the packet, since only the machine's own root may alter one in a verdict.

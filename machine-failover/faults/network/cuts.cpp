@@ -1,7 +1,7 @@
 // The faults that stop every packet of some traffic. They differ only in which traffic that is.
 #include <failover/base/error.hpp>
-#include <failover/network_faults/faults.hpp>
-#include <failover/network_faults/table_fault.hpp>
+#include <machine-failover/faults/network/faults.hpp>
+#include <machine-failover/faults/network/table_fault.hpp>
 
 namespace failover::network {
 namespace {
@@ -14,7 +14,7 @@ protected:
 
     void install(Injection& injection, const Table& table, const Traffic& traffic) const final {
         within_network(injection, [&] {
-            table.create(traffic, Stage::cut, {verdict(injection.params())}, injection.entry().lease_left);
+            table.create(traffic, Hook::cut, {verdict(injection.params())}, injection.entry().lease_left);
         });
     }
 

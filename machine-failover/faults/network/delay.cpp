@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include <failover/network_faults/faults.hpp>
-#include <failover/network_faults/queue_fault.hpp>
+#include <machine-failover/faults/network/faults.hpp>
+#include <machine-failover/faults/network/queue_fault.hpp>
 
 namespace failover::network {
 namespace {
@@ -17,7 +17,7 @@ double rounded_ms(Milliseconds time) {
 
 class NetworkDelay final : public QueueFault {
 public:
-    NetworkDelay() : QueueFault(Stage::hold) {}
+    NetworkDelay() : QueueFault(Hook::hold) {}
 
 private:
     double percent(const Settings& /*params*/) const override { return 100; }

@@ -1,13 +1,13 @@
-#include <failover/network_faults/faults.hpp>
-#include <failover/network_faults/loopback.hpp>
-#include <failover/network_faults/queue_fault.hpp>
+#include <machine-failover/faults/network/faults.hpp>
+#include <machine-failover/faults/network/loopback.hpp>
+#include <machine-failover/faults/network/queue_fault.hpp>
 
 namespace failover::network {
 namespace {
 
 class NetworkDuplicate final : public QueueFault {
 public:
-    NetworkDuplicate() : QueueFault(Stage::copy) {}
+    NetworkDuplicate() : QueueFault(Hook::copy) {}
 
 private:
     Treatment treatment(const Settings& /*params*/) const override {

@@ -1,5 +1,5 @@
-#include <failover/network_faults/family.hpp>
-#include <failover/network_faults/faults.hpp>
+#include <machine-failover/faults/network/family.hpp>
+#include <machine-failover/faults/network/faults.hpp>
 
 namespace failover {
 

@@ -1,7 +1,7 @@
 // The network faults, each in the file of its name or of its kind.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover::network {
 

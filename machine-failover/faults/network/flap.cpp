@@ -1,5 +1,5 @@
-#include <failover/network_faults/faults.hpp>
-#include <failover/network_faults/table_fault.hpp>
+#include <machine-failover/faults/network/faults.hpp>
+#include <machine-failover/faults/network/table_fault.hpp>
 
 namespace failover::network {
 namespace {
@@ -9,7 +9,7 @@ class NetworkFlap final : public TableFault {
 
     void install(Injection& injection, const Table& table, const Traffic& traffic) const override {
         within_network(injection, [&] {
-            table.create(traffic, Stage::cut, {Verdict::drop}, injection.entry().lease_left);
+            table.create(traffic, Hook::cut, {Verdict::drop}, injection.entry().lease_left);
         });
         injection.start_helper();
     }

@@ -1,7 +1,7 @@
 #include <netinet/in.h>
 
 #include <failover/base/error.hpp>
-#include <failover/network_faults/loopback.hpp>
+#include <machine-failover/faults/network/loopback.hpp>
 
 namespace failover::network {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <failover/base/files.hpp>
-#include <failover/network_faults/packet.hpp>
+#include <machine-failover/faults/network/packet.hpp>
 
 namespace failover::network {
 

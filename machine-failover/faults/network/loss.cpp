@@ -1,5 +1,5 @@
-#include <failover/network_faults/faults.hpp>
-#include <failover/network_faults/table_fault.hpp>
+#include <machine-failover/faults/network/faults.hpp>
+#include <machine-failover/faults/network/table_fault.hpp>
 
 namespace failover::network {
 namespace {
@@ -14,7 +14,7 @@ class NetworkLoss final : public TableFault {
     void install(Injection& injection, const Table& table, const Traffic& traffic) const override {
         const TableAction action{Verdict::drop, injection.params().number("percent")};
         within_network(injection,
-                       [&] { table.create(traffic, Stage::cut, action, injection.entry().lease_left); });
+                       [&] { table.create(traffic, Hook::cut, action, injection.entry().lease_left); });
     }
 
     Proof observe(const Settings& params, const ProbePath& path) const override {

@@ -2,7 +2,7 @@
 #include <linux/netfilter/nfnetlink.h>
 
 #include <failover/base/error.hpp>
-#include <failover/network_faults/netlink.hpp>
+#include <machine-failover/faults/network/netlink.hpp>
 
 namespace failover::network {
 namespace {

@@ -5,7 +5,7 @@
 #include <netinet/tcp.h>
 #include <netinet/udp.h>
 
-#include <failover/network_faults/packet.hpp>
+#include <machine-failover/faults/network/packet.hpp>
 
 namespace failover::network {
 namespace {

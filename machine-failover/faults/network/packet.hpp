@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/base/random.hpp>
-#include <failover/protocol/address.hpp>
+#include <machine-failover/protocol/address.hpp>
 
 namespace failover::network {
 

@@ -6,9 +6,9 @@
 #include <poll.h>
 
 #include <failover/base/error.hpp>
-#include <failover/network_faults/loopback.hpp>
-#include <failover/network_faults/netlink.hpp>
-#include <failover/network_faults/probe.hpp>
+#include <machine-failover/faults/network/loopback.hpp>
+#include <machine-failover/faults/network/netlink.hpp>
+#include <machine-failover/faults/network/probe.hpp>
 
 namespace failover::network {
 namespace {

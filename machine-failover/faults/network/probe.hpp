@@ -4,7 +4,7 @@
 #pragma once
 
 #include <failover/base/time.hpp>
-#include <failover/protocol/address.hpp>
+#include <machine-failover/protocol/address.hpp>
 
 namespace failover::network {
 

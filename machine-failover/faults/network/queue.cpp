@@ -6,7 +6,7 @@
 #include <linux/netfilter/nfnetlink_queue.h>
 
 #include <failover/base/error.hpp>
-#include <failover/network_faults/queue.hpp>
+#include <machine-failover/faults/network/queue.hpp>
 
 namespace failover::network {
 namespace {

@@ -5,8 +5,8 @@
 #include <queue>
 
 #include <failover/base/time.hpp>
-#include <failover/network_faults/netlink.hpp>
-#include <failover/network_faults/packet.hpp>
+#include <machine-failover/faults/network/netlink.hpp>
+#include <machine-failover/faults/network/packet.hpp>
 
 namespace failover::network {
 

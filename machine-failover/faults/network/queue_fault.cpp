@@ -1,7 +1,7 @@
 #include <sys/resource.h>
 
-#include <failover/network_faults/queue_fault.hpp>
-#include <failover/network_faults/support.hpp>
+#include <machine-failover/faults/network/queue_fault.hpp>
+#include <machine-failover/faults/network/support.hpp>
 
 namespace failover::network {
 
@@ -11,7 +11,7 @@ std::string QueueFault::obstacle(const Host& /*host*/, const HostService* /*serv
 
 Traffic QueueFault::traffic(const Injection& injection) const {
     Traffic chosen = read_traffic(injection);
-    chosen.directions = directions_named(stage_ == Stage::copy ? "in" : injection.params().text("direction"));
+    chosen.directions = directions_named(stage_ == Hook::copy ? "in" : injection.params().text("direction"));
     return chosen;
 }
 

@@ -1,8 +1,8 @@
 // A fault whose table hands packets to a helper process. If the helper dies, traffic flows unharmed.
 #pragma once
 
-#include <failover/network_faults/queue.hpp>
-#include <failover/network_faults/table_fault.hpp>
+#include <machine-failover/faults/network/queue.hpp>
+#include <machine-failover/faults/network/table_fault.hpp>
 
 namespace failover::network {
 
@@ -11,7 +11,7 @@ constexpr Duration probe_slack = 1s;
 
 class QueueFault : public TableFault {
 public:
-    explicit QueueFault(Stage stage) : stage_(stage) {}
+    explicit QueueFault(Hook stage) : stage_(stage) {}
 
     std::string obstacle(const Host& host, const HostService* service) const final;
 
@@ -27,7 +27,7 @@ protected:
     virtual Treatment treatment(const Settings& params) const = 0;
 
 private:
-    Stage stage_;
+    Hook stage_;
 };
 
 // Seeded afresh: packets come in no repeatable order, so a fixed seed would repeat nothing.

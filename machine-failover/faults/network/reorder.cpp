@@ -1,12 +1,12 @@
-#include <failover/network_faults/faults.hpp>
-#include <failover/network_faults/queue_fault.hpp>
+#include <machine-failover/faults/network/faults.hpp>
+#include <machine-failover/faults/network/queue_fault.hpp>
 
 namespace failover::network {
 namespace {
 
 class NetworkReorder final : public QueueFault {
 public:
-    NetworkReorder() : QueueFault(Stage::hold) {}
+    NetworkReorder() : QueueFault(Hook::hold) {}
 
 private:
     Treatment treatment(const Settings& params) const override {

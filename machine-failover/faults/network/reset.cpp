@@ -4,10 +4,10 @@
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 
-#include <failover/network_faults/faults.hpp>
-#include <failover/network_faults/netlink.hpp>
-#include <failover/network_faults/support.hpp>
-#include <failover/network_faults/table_fault.hpp>
+#include <machine-failover/faults/network/faults.hpp>
+#include <machine-failover/faults/network/netlink.hpp>
+#include <machine-failover/faults/network/support.hpp>
+#include <machine-failover/faults/network/table_fault.hpp>
 
 namespace failover::network {
 namespace {

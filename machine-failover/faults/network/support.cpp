@@ -8,10 +8,10 @@
 #include <linux/netfilter/nfnetlink.h>
 #include <linux/sock_diag.h>
 
-#include <failover/network_faults/loopback.hpp>
-#include <failover/network_faults/netlink.hpp>
-#include <failover/network_faults/support.hpp>
-#include <failover/network_faults/table.hpp>
+#include <machine-failover/faults/network/loopback.hpp>
+#include <machine-failover/faults/network/netlink.hpp>
+#include <machine-failover/faults/network/support.hpp>
+#include <machine-failover/faults/network/table.hpp>
 
 namespace failover::network {
 namespace {

@@ -12,9 +12,9 @@
 #include <nftables/libnftables.h>
 
 #include <failover/base/error.hpp>
-#include <failover/network_faults/netlink.hpp>
-#include <failover/network_faults/packet.hpp>
-#include <failover/network_faults/table.hpp>
+#include <machine-failover/faults/network/netlink.hpp>
+#include <machine-failover/faults/network/packet.hpp>
+#include <machine-failover/faults/network/table.hpp>
 
 namespace failover::network {
 namespace {
@@ -175,7 +175,7 @@ std::string Table::action_rules(const TableAction& action) const {
     return chain_script(name_, "action", rules);
 }
 
-void Table::create(const Traffic& traffic, Stage stage, const TableAction& action, Duration lease) const {
+void Table::create(const Traffic& traffic, Hook stage, const TableAction& action, Duration lease) const {
     std::string script = fmt::format(
         "add table inet {0}\nadd counter inet {0} affected\nadd counter inet {0} contact\n", name_);
     script += fmt::format("add set inet {} lease {{ type nf_proto; flags timeout; }}\n", name_);

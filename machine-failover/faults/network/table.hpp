@@ -3,12 +3,12 @@
 // A Table is only a name: each call acts in the calling thread's network namespace. Thread-safe.
 #pragma once
 
-#include <failover/network_faults/traffic.hpp>
+#include <machine-failover/faults/network/traffic.hpp>
 
 namespace failover::network {
 
 // The hook's priority, which fixes the order in which overlapping faults act.
-enum class Stage {
+enum class Hook {
     cut = -160,  // before NAT changes a port
     hold = 400,
     copy = 410,  // last, and after the host's firewall, because a copy comes back by loopback and skips both
@@ -38,7 +38,7 @@ public:
     std::uint32_t probe_tag(Direction direction) const;
 
     // Each of these is one transaction, and throws std::runtime_error if the kernel refuses it.
-    void create(const Traffic& traffic, Stage stage, const TableAction& action, Duration lease) const;
+    void create(const Traffic& traffic, Hook stage, const TableAction& action, Duration lease) const;
     void extend_lease(Duration lease) const;
     void add_action(const TableAction& action) const;
     void clear_action() const;

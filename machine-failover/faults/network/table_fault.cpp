@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include <failover/host/namespaces.hpp>
-#include <failover/network_faults/support.hpp>
-#include <failover/network_faults/table_fault.hpp>
+#include <machine-failover/faults/network/support.hpp>
+#include <machine-failover/faults/network/table_fault.hpp>
+#include <machine-failover/host/namespaces.hpp>
 
 namespace failover::network {
 namespace {

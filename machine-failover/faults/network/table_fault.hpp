@@ -1,9 +1,9 @@
 // What the faults that live in an nftables table share: planning, proof by probes, and undoing.
 #pragma once
 
-#include <failover/host/fault.hpp>
-#include <failover/network_faults/probe.hpp>
-#include <failover/network_faults/table.hpp>
+#include <machine-failover/faults/network/probe.hpp>
+#include <machine-failover/faults/network/table.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover::network {
 

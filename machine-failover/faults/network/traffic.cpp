@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
-#include <failover/host/host.hpp>
-#include <failover/network_faults/traffic.hpp>
-#include <failover/protocol/network.hpp>
+#include <machine-failover/faults/network/traffic.hpp>
+#include <machine-failover/host/host.hpp>
+#include <machine-failover/protocol/network.hpp>
 
 namespace failover::network {
 namespace {

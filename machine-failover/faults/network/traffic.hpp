@@ -1,8 +1,8 @@
 // Which packets a fault concerns. Everything here is parsed, so no request text goes further.
 #pragma once
 
-#include <failover/host/injection.hpp>
-#include <failover/protocol/address.hpp>
+#include <machine-failover/host/injection.hpp>
+#include <machine-failover/protocol/address.hpp>
 
 namespace failover::network {
 

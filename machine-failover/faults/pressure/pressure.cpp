@@ -1,4 +1,4 @@
-#include <failover/pressure/pressure.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
 
 namespace failover {
 

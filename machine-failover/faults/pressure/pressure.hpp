@@ -1,7 +1,7 @@
 // What the disk and resource faults have in common. Thread-safe.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

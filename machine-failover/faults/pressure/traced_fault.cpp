@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <failover/host/detached.hpp>
-#include <failover/pressure/pressure.hpp>
-#include <failover/pressure/traced_fault.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
+#include <machine-failover/faults/pressure/traced_fault.hpp>
+#include <machine-failover/host/detached.hpp>
 
 // A record holds "service" and "rule" from the start. The tracer adds "tracer" once it has taken the rule up,
 // "probe" once it has attached to that, and "calls" and "contact" once it has dropped it.

@@ -2,8 +2,8 @@
 // share a process. It takes its rules from the ledger, outlives the agent, and exits when no rule is left.
 #pragma once
 
-#include <failover/host/fault.hpp>
-#include <failover/tracer/tracer.hpp>
+#include <machine-failover/host/fault.hpp>
+#include <machine-failover/tracer/tracer.hpp>
 
 namespace failover {
 

@@ -1,5 +1,5 @@
-#include <failover/process_faults/family.hpp>
-#include <failover/process_faults/process_faults.hpp>
+#include <machine-failover/faults/process/family.hpp>
+#include <machine-failover/faults/process/process_faults.hpp>
 
 namespace failover {
 

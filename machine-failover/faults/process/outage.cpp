@@ -1,4 +1,4 @@
-#include <failover/process_faults/process_faults.hpp>
+#include <machine-failover/faults/process/process_faults.hpp>
 
 // The record holds "boot" and "down_at_ms", the uptime at which the service had gone. "in_force_ms" joins
 // them when the service is seen to run again.

@@ -1,4 +1,4 @@
-#include <failover/process_faults/process_faults.hpp>
+#include <machine-failover/faults/process/process_faults.hpp>
 
 namespace failover {
 

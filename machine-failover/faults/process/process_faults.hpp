@@ -2,7 +2,7 @@
 // them needs.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

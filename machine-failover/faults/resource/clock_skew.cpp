@@ -1,7 +1,7 @@
-#include <failover/host/overlap.hpp>
-#include <failover/pressure/pressure.hpp>
-#include <failover/resource_faults/faults.hpp>
-#include <failover/resource_faults/service_clock.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
+#include <machine-failover/faults/resource/faults.hpp>
+#include <machine-failover/faults/resource/service_clock.hpp>
+#include <machine-failover/host/overlap.hpp>
 
 namespace failover {
 namespace {

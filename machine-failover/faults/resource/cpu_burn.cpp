@@ -1,7 +1,7 @@
 #include <thread>
 
-#include <failover/pressure/pressure.hpp>
-#include <failover/resource_faults/faults.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
+#include <machine-failover/faults/resource/faults.hpp>
 
 namespace failover {
 namespace {

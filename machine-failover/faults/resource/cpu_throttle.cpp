@@ -1,6 +1,6 @@
-#include <failover/pressure/pressure.hpp>
-#include <failover/pressure/traced_fault.hpp>
-#include <failover/resource_faults/faults.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
+#include <machine-failover/faults/pressure/traced_fault.hpp>
+#include <machine-failover/faults/resource/faults.hpp>
 
 namespace failover {
 namespace {

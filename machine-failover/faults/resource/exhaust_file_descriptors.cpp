@@ -7,8 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <failover/pressure/pressure.hpp>
-#include <failover/resource_faults/faults.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
+#include <machine-failover/faults/resource/faults.hpp>
 
 namespace failover {
 namespace {

@@ -1,7 +1,7 @@
-#include <failover/pressure/traced_fault.hpp>
-#include <failover/resource_faults/family.hpp>
-#include <failover/resource_faults/faults.hpp>
-#include <failover/resource_faults/service_clock.hpp>
+#include <machine-failover/faults/pressure/traced_fault.hpp>
+#include <machine-failover/faults/resource/family.hpp>
+#include <machine-failover/faults/resource/faults.hpp>
+#include <machine-failover/faults/resource/service_clock.hpp>
 
 namespace failover {
 

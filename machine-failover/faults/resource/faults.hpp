@@ -1,7 +1,7 @@
 // The members of the resource family, one file each.
 #pragma once
 
-#include <failover/host/fault.hpp>
+#include <machine-failover/host/fault.hpp>
 
 namespace failover {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/pressure/pressure.hpp>
-#include <failover/resource_faults/faults.hpp>
+#include <machine-failover/faults/pressure/pressure.hpp>
+#include <machine-failover/faults/resource/faults.hpp>
 
 namespace failover {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/privileges.hpp>
-#include <failover/resource_faults/service_clock.hpp>
+#include <machine-failover/faults/resource/service_clock.hpp>
 
 namespace failover {
 namespace {

@@ -1,8 +1,8 @@
 // The agent's side of the clock shim, for one service. A view of a file, so threads may share it.
 #pragma once
 
-#include <failover/clock-shim/clock_file.hpp>
-#include <failover/host/host.hpp>
+#include <machine-failover/clock-shim/clock_file.hpp>
+#include <machine-failover/host/host.hpp>
 
 namespace failover {
 

@@ -9,7 +9,7 @@
 #include <failover/base/error.hpp>
 #include <failover/base/privileges.hpp>
 #include <failover/base/random.hpp>
-#include <failover/testbed/testbed.hpp>
+#include <tests/machine-failover/support/testbed.hpp>
 
 namespace failover {
 namespace {

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include <failover/fuzz/trial.hpp>
+#include <tests/fuzz/trial.hpp>
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer looks for this name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {

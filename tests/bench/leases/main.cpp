@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <failover/kill_trials/trials.hpp>
-#include <failover/testbed/ticker.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
+#include <tests/machine-failover/trials/trials.hpp>
 
 namespace failover {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <failover/base/error.hpp>
 #include <failover/base/random.hpp>
-#include <failover/wire/wire.hpp>
+#include <tests/machine-failover/network/wire/wire.hpp>
 
 namespace failover::wire {
 namespace {

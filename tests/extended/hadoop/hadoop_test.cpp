@@ -2,7 +2,7 @@
 // tasks.
 #include <set>
 
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

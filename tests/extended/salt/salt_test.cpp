@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <failover/base/parallel.hpp>
-#include <failover/fleet/campaigns.hpp>
-#include <failover/testbed/ticker.hpp>
+#include <tests/machine-failover/fleet/campaigns.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
 
 namespace failover {
 namespace {

@@ -1,1 +1,1 @@
-failover_test(base LABEL unit USES SQLite::SQLite3)
+failover_test(base LABEL unit USES failover_config SQLite::SQLite3)

@@ -1,7 +1,7 @@
-#include <failover/base/action_file.hpp>
-#include <failover/base/censor.hpp>
 #include <failover/base/config.hpp>
-#include <failover/testing/testing.hpp>
+#include <failover/config/action_file.hpp>
+#include <failover/config/censor.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

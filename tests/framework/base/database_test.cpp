@@ -3,7 +3,7 @@
 #include <sqlite3.h>
 
 #include <failover/base/database.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

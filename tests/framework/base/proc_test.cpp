@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <failover/base/proc.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

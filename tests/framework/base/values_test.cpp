@@ -1,5 +1,5 @@
 #include <failover/base/random.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

@@ -1,5 +1,5 @@
 // What follows when a fault meets none of the system's work.
-#include <failover/core/journal.hpp>
+#include <failover/record/journal.hpp>
 
 #include "rig.hpp"
 

@@ -1,6 +1,6 @@
 #include <set>
 
-#include <failover/core/journal.hpp>
+#include <failover/record/journal.hpp>
 
 #include "rig.hpp"
 
@@ -25,7 +25,7 @@ std::string outline_of(const Json& plan, std::size_t actions) {
 TEST(Exploring, TriesEveryPairBeforeChanceWould) {
     for (const char* const seed : {"seed=1", "seed=2", "seed=3"}) {
         std::set<std::string> pairs;
-        for (const Json& plan : Rig().rehearse(toy_offers, {seed, "rounds=20", "task.actions=2"})) {
+        for (const Json& plan : Rig().dry_run(toy_offers, {seed, "rounds=20", "task.actions=2"})) {
             pairs.insert(outline_of(plan, 2));
         }
         // Twenty draws at random hold about 12 of the 18.
@@ -36,8 +36,8 @@ TEST(Exploring, TriesEveryPairBeforeChanceWould) {
 TEST(Exploring, FollowsFromTheSeedAndTimesFaultsToElectionsAndRestarts) {
     const std::string offers = R"(<property name="policy" value="ExploreActionPolicy"/>
         <action type="KillProcess" target="role:leader" until="end"/><action type="Partition" target="random"/>)";
-    const std::vector<Json> plans = Rig().rehearse(offers, {"seed=5", "rounds=12"});
-    EXPECT_EQ(plans, Rig().rehearse(offers, {"seed=5", "rounds=12"}));
+    const std::vector<Json> plans = Rig().dry_run(offers, {"seed=5", "rounds=12"});
+    EXPECT_EQ(plans, Rig().dry_run(offers, {"seed=5", "rounds=12"}));
     std::set<std::string> moments;
     for (const Json& plan : plans) {
         EXPECT_EQ(plan.size(), 3);
@@ -93,13 +93,13 @@ TEST(Exploring, ListsEachTripleThatItCounts) {
 TEST(Exploring, AimsNoFaultAtAProcessThatItHoldsDead) {
     const std::string offers = R"(<property name="policy" value="ExploreActionPolicy"/>
         <action type="KillProcess" target="n1"/><action type="PauseProcess" target="n1"/>)";
-    for (const Json& plan : Rig().rehearse(offers, {"seed=1", "rounds=8", "task.actions=2"})) {
+    for (const Json& plan : Rig().dry_run(offers, {"seed=1", "rounds=8", "task.actions=2"})) {
         EXPECT_TRUE(plan[0]["type"] != "KillProcess" || plan[1]["after"] == "rejoined:1") << plan;
     }
 }
 
 TEST(Exploring, RunsEachWrittenTaskWholeAndFirst) {
-    const std::vector<Json> plans = Rig().rehearse(
+    const std::vector<Json> plans = Rig().dry_run(
         toy_offers + "<task weight='0.001'><action type='Toy' tag='mine'/></task>", {"seed=1", "rounds=2"});
     EXPECT_EQ(plans.at(0).size(), 1);
     EXPECT_EQ(plans.at(0).at(0)["params"]["tag"], "mine");

@@ -173,7 +173,7 @@ TEST(Actions, OnlyAMajorityThatIsDownExcusesAnOutage) {
 
 TEST(Safety, RealHostsAreFaultedAMinorityAtATime) {
     Rig rig;
-    rig.nodes.lab = false;
+    rig.nodes.traits.disposable = false;
     const std::string two =
         "<task><action id='a' type='Toy' tag='a' target='n1' duration='200ms'/>"
         "<action type='Toy' tag='b' target='n3' after='a'/></task>";
@@ -186,9 +186,9 @@ TEST(Safety, RealHostsAreFaultedAMinorityAtATime) {
 
 TEST(Safety, DestructiveFaultsNeedConsentOnRealHosts) {
     Rig rig;
-    rig.nodes.lab = false;
-    EXPECT_THAT(input_error_of([&] { rig.rehearse("<action type='Reboot'/>"); }), HasSubstr("safety.allow"));
-    EXPECT_EQ(rig.rehearse("<action type='Reboot'/>", {"safety.allow=Reboot"}).size(), 1);
+    rig.nodes.traits.disposable = false;
+    EXPECT_THAT(input_error_of([&] { rig.dry_run("<action type='Reboot'/>"); }), HasSubstr("safety.allow"));
+    EXPECT_EQ(rig.dry_run("<action type='Reboot'/>", {"safety.allow=Reboot"}).size(), 1);
 }
 
 }  // namespace

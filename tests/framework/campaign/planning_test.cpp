@@ -28,7 +28,7 @@ std::multiset<std::string> types_in(const std::vector<Json>& plans) {
 TEST(Plans, FollowFromTheSeed) {
     Rig rig;
     const auto plans = [&](const char* seed) {
-        return rig.rehearse("", with(at_random, {seed, "rounds=10", "task.actions=3", "action.jitter=2s"}));
+        return rig.dry_run("", with(at_random, {seed, "rounds=10", "task.actions=3", "action.jitter=2s"}));
     };
     const std::vector<Json> first = plans("seed=7");
     EXPECT_EQ(first.at(9).size(), 3);
@@ -38,7 +38,7 @@ TEST(Plans, FollowFromTheSeed) {
 
 TEST(Plans, FollowWeightsAndLeaveOutWhatCannotWork) {
     const auto types = types_in(
-        Rig().rehearse("", with(at_random, {"action.weight.Partition=0", "action.weight.CpuBurn=40"})));
+        Rig().dry_run("", with(at_random, {"action.weight.Partition=0", "action.weight.CpuBurn=40"})));
     EXPECT_GT(types.count("CpuBurn"), 150);
     EXPECT_GT(types.count("NetworkDelay"), 0);
     EXPECT_EQ(types.count("Partition"), 0);
@@ -47,7 +47,7 @@ TEST(Plans, FollowWeightsAndLeaveOutWhatCannotWork) {
 }
 
 TEST(Plans, GiveNetworkDelayItsOwnJitter) {
-    const Json action = Rig().rehearse("<action type='NetworkDelay' delay='2s' jitter='1s'/>").at(0).at(0);
+    const Json action = Rig().dry_run("<action type='NetworkDelay' delay='2s' jitter='1s'/>").at(0).at(0);
     EXPECT_EQ(action["params"]["jitter"], "1s");
     EXPECT_EQ(action["at_ms"], 0);
 }
@@ -75,7 +75,7 @@ TEST(Plans, ThatMakeNoSenseAreRefusedWithTheCause) {
         {"<task/>", "from 1 to 200 actions"},
     };
     for (const auto& entry : causes) {
-        EXPECT_THAT(input_error_of([&] { Rig().rehearse(entry.first); }),
+        EXPECT_THAT(input_error_of([&] { Rig().dry_run(entry.first); }),
                     testing::AllOf(HasSubstr("Failover.xml:1: "), HasSubstr(entry.second)));
     }
 }

@@ -174,8 +174,8 @@ Json Rig::run(const std::string& content, const Strings& overrides) {
     return tally_.result();
 }
 
-std::vector<Json> Rig::rehearse(const std::string& content, const Strings& overrides) {
-    with_campaign(content, overrides, &Campaign::rehearse);
+std::vector<Json> Rig::dry_run(const std::string& content, const Strings& overrides) {
+    with_campaign(content, overrides, &Campaign::dry_run);
     return plans_;
 }
 

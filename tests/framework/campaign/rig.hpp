@@ -5,8 +5,8 @@
 
 #include <failover/core/cluster.hpp>
 #include <failover/core/registry.hpp>
-#include <failover/report/tally.hpp>
-#include <failover/testing/testing.hpp>
+#include <failover/record/outcome.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 
@@ -23,14 +23,15 @@ public:
     // Runs a campaign whose file holds `content`, and returns its result.
     Json run(const std::string& content, const Strings& overrides = {});
     // The `actions` of each plan of a dry run.
-    std::vector<Json> rehearse(const std::string& content, const Strings& overrides = {});
+    std::vector<Json> dry_run(const std::string& content, const Strings& overrides = {});
     fs::path journal() const { return run_dir_ / "tasks.jsonl"; }
 
     void record(const std::string& step);
     Strings steps() const;
     Strings notes() const;
 
-    Topology nodes{"rig", true, {{"n1"}, {"n2"}, {"n3"}}, {{"db", {"n1", "n2", "n3"}}}};
+    Topology nodes{
+        "rig", true, {{"n1"}, {"n2"}, {"n3"}}, {{"db", {"n1", "n2", "n3"}}}, "lab", {.disposable = true}};
     std::vector<std::map<std::string, std::string>> offered;  // each Toy's parameters
     std::function<void(Members&)> edit_members = [](Members&) {};
     std::string leader = "n2";
@@ -61,7 +62,7 @@ private:
     mutable std::mutex mutex_;
     Strings steps_;
     Strings notes_;
-    Tally tally_;
+    RunTally tally_;
     std::vector<Json> plans_;
 };
 

@@ -1,7 +1,7 @@
 // No moment goes unjudged, and what cannot be seen is not taken for a fact.
 #include <atomic>
 
-#include <failover/core/journal.hpp>
+#include <failover/record/journal.hpp>
 
 #include "rig.hpp"
 
@@ -54,7 +54,7 @@ TEST(FailedLook, IsNoRejoin) {
 
 TEST(SafetyLimit, CountsANodeUntilItIsBackFromItsFault) {
     Rig rig;
-    rig.nodes.lab = false;
+    rig.nodes.traits.disposable = false;
     std::atomic<int> looks = 0;
     rig.edit_members = [&](Members& members) {
         const bool away = !rig.steps().empty() && (!is_healed(rig, "a") || ++looks <= 5);
@@ -70,7 +70,7 @@ TEST(SafetyLimit, CountsANodeUntilItIsBackFromItsFault) {
 
 TEST(SafetyLimit, CountsAFaultThatCouldNotBeHealed) {
     Rig rig;
-    rig.nodes.lab = false;
+    rig.nodes.traits.disposable = false;
     rig.run(R"(<task><action id="a" type="Toy" tag="a" target="n1" breaks="heal"/>
                      <action type="Toy" tag="b" target="n3" after="a" timeout="300ms"/></task>)");
     EXPECT_THAT(rig.steps(), ElementsAre("+a@n1", "-a"));
@@ -78,7 +78,7 @@ TEST(SafetyLimit, CountsAFaultThatCouldNotBeHealed) {
 
 TEST(SafetyLimit, MakesAnActionWaitForATimedFaultBeyondItsOwnTimeout) {
     Rig rig;
-    rig.nodes.lab = false;
+    rig.nodes.traits.disposable = false;
     const Json result = rig.run(R"(<task><action id="a" type="Toy" target="n1" duration="1500ms"/>
                                          <action type="Toy" target="n3" after="a" timeout="500ms"/></task>)");
     EXPECT_EQ(result["verdict"], "pass") << result;

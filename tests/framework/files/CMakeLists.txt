@@ -1,1 +1,1 @@
-failover_test(files LABEL lab USES failover_campaign_testing)
+failover_test(files LABEL lab USES failover_config failover_campaign_testing)

@@ -1,7 +1,7 @@
 // Gives the real programs a file of each kind that people write or edit.
 #pragma once
 
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 

@@ -1,6 +1,6 @@
 // A password that equals a name or a word is not given away by its replacement, and a real one is never
 // shown.
-#include <failover/base/censor.hpp>
+#include <failover/config/censor.hpp>
 
 #include "inputs.hpp"
 

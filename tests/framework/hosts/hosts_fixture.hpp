@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/base/privileges.hpp>
-#include <failover/fleet/campaigns.hpp>
+#include <tests/machine-failover/fleet/campaigns.hpp>
 
 namespace failover {
 

@@ -24,6 +24,18 @@ TEST_F(RealHosts, ACampaignPassesOverMutualTls) {
     expect_campaign_to_pass(file);
 }
 
+TEST_F(RealHosts, ACampaignPassesThroughACommandThatEntersEachHost) {
+    const auto enter = [&](const TestNode& node) {
+        const pid_t holder =
+            fleet.launch(node.name + "/holder", node.inside({.argv = {"sleep", "600"}})).pid();
+        return "command=\"nsenter --net --target " + std::to_string(holder) + '"';
+    };
+    expect_campaign_to_pass(write_campaign(
+        fleet, property("remote.program", built_program("machine-failover")) +
+                   property("remote.state.dir", fleet.dir() / "state") + "<cluster kind='hosts'>" +
+                   fleet.nodes(enter) + fleet.etcd_service() + "</cluster>" + isolate_then_kill));
+}
+
 TEST_F(HostsBySsh, ACampaignPassesAndLeavesNoProcess) {
     const fs::path file = ssh_campaign(isolate_then_kill);
     const ProgramRun doctor = run_failover({"doctor", file});

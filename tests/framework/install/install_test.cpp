@@ -1,6 +1,6 @@
 // The product as a stranger gets it.
 #include <failover/base/privileges.hpp>
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {
@@ -102,13 +102,51 @@ TEST_F(Installed, ByCMakeWithAPluginBuiltAgainstIt) {
     EXPECT_THAT(read_file(prefix / "lib/systemd/system/machine-failover.service"),
                 HasSubstr("=\"" + prefix.string() + "/bin/machine-failover\" serve"));
 
-    EXPECT_LT(std::stoi(shell("cat my*/share/failover/plugin/{memcached.cpp,CMakeLists.txt} | wc -l")), 60);
+    EXPECT_LT(std::stoi(shell("cat my*/share/failover/plugin/{memcached.cpp,CMakeLists.txt} | grep -c .")),
+              60);
+    EXPECT_LT(std::stoi(shell("cat my*/share/failover/plugin/counter.cpp | wc -l")), 100);
     const ProgramRun run = as_stranger(prefix, R"(cp -r ../my*/share/failover/plugin .; cd plugin
         cmake -B build -G Ninja; cmake --build build; failover run Failover.xml --out run)");
     ASSERT_THAT(run.out, HasSubstr("FAIL: ")) << run;
     const FinishedRun ended{run, home / "plugin/run"};
     EXPECT_EQ(ended.journal("finished").at(0)["verdict"], "pass");
     EXPECT_EQ(ended.result()["kind"], "lost-write");
+
+    const FinishedRun counted{
+        as_stranger(prefix, "failover run plugin/Failover.xml -D workload=counter --out counted"),
+        home / "counted"};
+    EXPECT_THAT(counted.err, ContainsRegex("pass: [0-9]+ increments counted")) << counted;
+    EXPECT_EQ(counted.result()["kind"], "wrong-count");
+}
+
+// The sample is the example plugin of the first release, and the list of the headers that it installed.
+TEST_F(Installed, StillBuildsAndRunsThePluginOfTheFirstRelease) {
+    shell(R"(cmake --install "$BUILD" --prefix prefix)");
+    fs::copy(source_path("tests/formats/plugin-1"), workspace / "old");
+    const ProgramRun run = as_stranger(workspace / "prefix", R"(cp -r ../old .; cd old
+        for file in *.sample; do mv "$file" "${file%.sample}"; done
+        sed 's|.*|#include <failover/&>|' headers.txt | g++ -std=c++20 -I../../prefix/include -fsyntax-only -xc++ -
+        cmake -B build -G Ninja; cmake --build build; failover run Failover.xml --out run)");
+    ASSERT_THAT(run.out, HasSubstr("FAIL: ")) << run;
+    const FinishedRun ended{run, home / "old/run"};
+    EXPECT_EQ(ended.journal("finished").at(0)["verdict"], "pass");
+    EXPECT_EQ(ended.result()["kind"], "lost-write");
+}
+
+TEST_F(Installed, StartsWithoutAClientLibraryAndNamesItsPackageWhenItIsNeeded) {
+    shell(R"(cmake --install "$BUILD" --prefix prefix)");
+    EXPECT_THAT(shell("ldd prefix/bin/failover"), Not(ContainsRegex("hiredis|libpq|zookeeper|thrift")));
+    // The module now asks for a library that does not exist.
+    shell("sed -i s/libhiredis.so/libxxredis.so/ prefix/lib/failover/systems/redis.so");
+    const fs::path prefix = workspace / "prefix";
+    expect_first_campaign_to_pass(prefix);
+    for (const std::string command :
+         {"run ../prefix/share/failover/examples/redis-sentinel/Failover.xml", "init --system redis other",
+          "validate Failover.xml -D cluster.checker=RedisClusterChecker"}) {
+        const ProgramRun run = as_stranger(prefix, "failover " + command);
+        EXPECT_EQ(run.status, 3) << run;
+        EXPECT_THAT(run.err, HasSubstr("install the package libhiredis0.14"));
+    }
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The actions that the framework plans itself, measured from the services' side.
 #include <set>
 
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

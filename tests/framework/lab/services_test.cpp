@@ -1,5 +1,5 @@
 // What a lab gives to its services, and what it says when they do not come up.
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,5 +1,5 @@
 // How a lab's start treats a service that exits, and a program that only a heal would need.
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,1 +1,1 @@
-failover_test(nightly LABEL lab USES failover_runner failover_campaign_testing)
+failover_test(nightly LABEL lab USES failover_run failover_campaign_testing)

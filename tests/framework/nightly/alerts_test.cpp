@@ -2,7 +2,7 @@
 
 #include <failover/alert/run_alerts.hpp>
 #include <failover/campaign/settings.hpp>
-#include <failover/report/tally.hpp>
+#include <failover/record/outcome.hpp>
 
 #include "../report/story.hpp"
 #include "fixture.hpp"
@@ -147,7 +147,7 @@ TEST(RunAlerts, FoldRepeatsOfOneKind) {
     EXPECT_THAT(sent[2].text, HasSubstr("2 more tasks failed like this"));
     EXPECT_EQ(sent[2].fields["replay"],
               "failover replay /runs/1 --task " + to_text(sent[2].fields["failed_task"]));
-    Tally passing;
+    RunTally passing;
     passing.add(story.events.back());
     EXPECT_FALSE(alerts.at_end(passing.result()));
 }

@@ -1,7 +1,7 @@
 // The framework's own storage fails, or would grow without end.
-#include <failover/campaign/event_log.hpp>
-#include <failover/core/event_files.hpp>
-#include <failover/runner/overseer.hpp>
+#include <failover/record/event_files.hpp>
+#include <failover/record/event_log.hpp>
+#include <failover/run/run_limits.hpp>
 #include <failover/store/run_import.hpp>
 
 #include "../report/story.hpp"
@@ -91,10 +91,10 @@ TEST_F(Nightly, EventsStayUnderTheirCapAndTheRunIsStillRebuiltWhole) {
     write_file(runs / "Failover.xml", "<configuration/>");
     const Config config = Config::from_overrides({"events.max.size=64k"});
     EventLog log(runs / "events.jsonl");
-    log.configure(config, config.settings(Overseer::settings()));
+    log.configure(config, config.settings(RunLimits::settings()));
     Store store(workspace / store_name);
     RunImport import(runs, {.id = "long"});
-    Tally whole;
+    RunTally whole;
     for (std::size_t index = 0; index < story.events.size(); ++index) {
         const Json& event = story.events[index];
         whole.add(event);
@@ -112,7 +112,7 @@ TEST_F(Nightly, EventsStayUnderTheirCapAndTheRunIsStillRebuiltWhole) {
     EXPECT_GT(last_event_part(runs / "events.jsonl"), 30);
     EXPECT_EQ(tasks_in(workspace.path()).size(), 400U);
     ASSERT_EQ(run_failover({"report", runs}).status, 0);
-    EXPECT_EQ(Json::parse(read_file(runs / "result.json")), whole.result());
+    EXPECT_EQ(Json::parse(read_file(runs / "result.json")), Json(whole.result()));
     EXPECT_THAT(read_file(runs / "junit.xml"), HasSubstr("tests=\"401\""));
     EXPECT_THAT(read_file(runs / "report.html"), HasSubstr(R"("witness":{"lines":["2 writes lost"]}}])"));
 }
@@ -124,7 +124,7 @@ TEST_F(Nightly, HalfALineIsTakenBackByTheNextWriter) {
     EXPECT_TRUE(reader.next());
     EXPECT_FALSE(reader.next());
     EventLog(file).note("three");
-    EXPECT_EQ(reader.next().value()["message"], "three");
+    EXPECT_EQ(reader.next().value().as<event::Note>()->message, "three");
 }
 
 }  // namespace

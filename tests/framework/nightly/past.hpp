@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/base/random.hpp>
-#include <failover/report/tally.hpp>
+#include <failover/record/outcome.hpp>
 #include <failover/store/store.hpp>
 
 namespace failover {
@@ -24,11 +24,11 @@ public:
                      {"began", time_of(first)},
                      {"latest", time_of(first)},
                      {"state", "running"},
-                     {"result", Tally().result()}};
+                     {"result", RunTally().result()}};
             run["replay"] = "failover replay " + run["dir"].get<std::string>();
             store.write([&] {
                 store.put_run(run);
-                Tally tally;
+                RunTally tally;
                 for (std::int64_t index = first; index < std::min(tasks_, first + tasks_per_run_); ++index) {
                     const Json task =
                         make_task(time_of(index), index - first + 1, random_.below(rarity) == 0, tally);
@@ -47,7 +47,7 @@ public:
 private:
     std::int64_t time_of(std::int64_t index) const { return from_ + (to_ - from_) * index / tasks_; }
 
-    Json make_task(std::int64_t time, std::int64_t number, bool fails, Tally& tally) {
+    Json make_task(std::int64_t time, std::int64_t number, bool fails, RunTally& tally) {
         static const Strings types{"KillProcess", "Partition", "PauseProcess", "StopProcess", "DiskFull"};
         static const Strings words{"killing", "isolating", "pausing", "stopping", "filling the disk of"};
         static const Json before = Json::parse(R"([{"service":"db","node":"n1","up":true,"roles":["leader"]},

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include <failover/alert/transfer.hpp>
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 

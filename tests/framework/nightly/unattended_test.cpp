@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include <failover/base/proc.hpp>
-#include <failover/report/run_card.hpp>
+#include <failover/record/run_card.hpp>
 
 #include "fixture.hpp"
 

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include <failover/campaign/clock_watch.hpp>
-#include <failover/clock-shim/clock_file.hpp>
+#include <machine-failover/clock-shim/clock_file.hpp>
 
 #include "troubled.hpp"
 

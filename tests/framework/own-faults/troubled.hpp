@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include <failover/base/database.hpp>
-#include <failover/campaign_testing/workspace.hpp>
-#include <failover/fleet/fleet.hpp>
+#include <tests/framework/support/workspace.hpp>
+#include <tests/machine-failover/fleet/fleet.hpp>
 
 namespace failover {
 

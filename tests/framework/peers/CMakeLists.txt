@@ -1,1 +1,2 @@
-failover_test(peers LABEL lab USES failover_actions failover_campaign_testing failover_fleet NEEDS failover)
+failover_test(peers LABEL lab USES failover_actions failover_campaign_testing failover_fleet
+  failover_hosts failover_transport NEEDS failover)

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include <failover/actions/peer_addresses.hpp>
-#include <failover/campaign_testing/workspace.hpp>
-#include <failover/fleet/campaigns.hpp>
+#include <tests/framework/support/workspace.hpp>
+#include <tests/machine-failover/fleet/campaigns.hpp>
 
 namespace failover {
 namespace {

@@ -1,6 +1,6 @@
 // Which network faults count as taking a service out of action.
-#include <failover/campaign_testing/workspace.hpp>
-#include <failover/protocol/catalog.hpp>
+#include <machine-failover/protocol/catalog.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,5 +1,5 @@
-#include <failover/page/reports.hpp>
-#include <failover/testing/testing.hpp>
+#include <failover/report/page/reports.hpp>
+#include <tests/support/testing.hpp>
 
 #include "story.hpp"
 
@@ -53,16 +53,45 @@ TEST_F(ReportsTest, AFailureComesWithEvidenceLogsAndTheReplayCommand) {
     EXPECT_THAT(to_text(data["logs"]), HasSubstr("loading the snapshot"));
 }
 
-TEST_F(ReportsTest, LogsAreThoseOfTheMomentOfFailure) {
+TEST_F(ReportsTest, TheReplayCommandNamesAFirstFailureBetweenTasksThoughALaterTaskFailed) {
+    story.task("pass");
+    story.tell("finding", {{"verdict", "fail"}, {"kind", "never-recovered"}, {"message", "it exited"}});
     story.task("fail");
     const Json result = rebuild();
-    Reports reports(dir.path(), Config::from_overrides({}), "failover");
+    EXPECT_EQ(result["reason"], "it exited");
+    EXPECT_THAT(shown().value("replay_failure", ""),
+                testing::EndsWith(" --task " + to_text(result["failed_task"])));
+}
+
+TEST_F(ReportsTest, AWorkloadsHeadlineAddsUpItsCountsOverTheTasks) {
+    for (const int gaps : {0, 1}) {
+        story.task("pass");
+        story.events.back()["figures"] = {{"headline", "{sent} sent, {sent_twice:duplicate}"},
+                                          {"sent", 20},
+                                          {"sent_twice", gaps},
+                                          {"longest_outage_ms", 10}};
+    }
+    EXPECT_EQ(rebuild()["reason"], "2 tasks passed; 40 sent, 1 duplicate; longest outage 0.01 s");
+}
+
+TEST_F(ReportsTest, ATaskWithoutAVerdictIsDamageAndNoPass) {
+    story.task("fail");
+    story.events.back().erase("verdict");
+    story.save(dir.path());
+    EXPECT_THAT(refusal(), HasSubstr("'verdict' not found"));
+}
+
+TEST_F(ReportsTest, LogsAreThoseOfTheMomentOfFailure) {
+    story.task("fail");
+    story.save(dir.path());
+    const auto [result, replay] = rebuild_reports(dir.path(), "failover");
+    Reports reports(dir.path(), Config::from_overrides({}));
     write_log("at the failure\n");
     for (const Json& event : story.events) {
         reports.add(event);
     }
     write_log("hours later\n");
-    reports.write(result);
+    reports.write(result, replay);
     EXPECT_THAT(to_text(shown()["logs"]), HasSubstr("at the failure"));
 }
 
@@ -99,7 +128,7 @@ TEST_F(ReportsTest, ARunKilledAtAnyMomentIsRebuiltAsInterrupted) {
     const std::string whole = read_file(dir / "events.jsonl");
     for (std::size_t length = 0; length < whole.size(); length += 61) {
         write_file(dir / "events.jsonl", whole.substr(0, length));
-        EXPECT_EQ(rebuild_reports(dir.path(), "failover").result["interrupted"], true) << length;
+        EXPECT_EQ(rebuild_reports(dir.path(), "failover").result.interrupted, true) << length;
         EXPECT_EQ(suite().attributes.at("errors"), "1") << length;
     }
 }
@@ -141,12 +170,12 @@ TEST_F(ReportsTest, WhatIsNoRunIsRefusedAndNothingIsOverwritten) {
     EXPECT_EQ(read_file(dir / "result.json"), "precious");
 }
 
-Json chronicled(const Story& story, Chronicle::Limits limits) {
-    Chronicle chronicle(limits);
+Json page_data_of(const Story& story, PageModel::Limits limits) {
+    PageModel page(limits);
     for (const Json& event : story.events) {
-        chronicle.add(event);
+        page.add(event);
     }
-    return chronicle.data();
+    return page.data();
 }
 
 std::vector<int> numbers_of(const Json& items) {
@@ -157,32 +186,32 @@ std::vector<int> numbers_of(const Json& items) {
     return numbers;
 }
 
-TEST(Chronicle, KeepsTheLatestTasksAndAnEarlyFailure) {
+TEST(PageModel, KeepsTheLatestTasksAndAnEarlyFailure) {
     Story story;
     for (int number = 1; number <= 100; ++number) {
         story.task(number == 3 ? "fail" : "pass");
     }
-    const Json data = chronicled(story, {.rows = 4, .episodes = 2});
+    const Json data = page_data_of(story, {.rows = 4, .episodes = 2});
     EXPECT_THAT(numbers_of(data["rows"]), ElementsAre(3, 97, 98, 99, 100));
     EXPECT_THAT(numbers_of(data["episodes"]), ElementsAre(3, 99, 100));
 }
 
-TEST(Chronicle, StaysBoundedWhenEveryTaskFails) {
+TEST(PageModel, StaysBoundedWhenEveryTaskFails) {
     Story story;
     for (int number = 1; number <= 100; ++number) {
         story.task("fail");
     }
-    EXPECT_THAT(numbers_of(chronicled(story, {.rows = 4, .episodes = 2})["episodes"]),
+    EXPECT_THAT(numbers_of(page_data_of(story, {.rows = 4, .episodes = 2})["episodes"]),
                 ElementsAre(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 99, 100));
 }
 
-TEST(Chronicle, ThinsALongTaskWithoutLosingItsSpike) {
+TEST(PageModel, ThinsALongTaskWithoutLosingItsSpike) {
     Story story;
     story.begin_task();
     for (int second = 0; second < 2000; ++second) {
         story.load_second(second == 101 ? 9876.5 : 2);
     }
-    const Json samples = chronicled(story, {})["episodes"][1]["series"]["latency"]["p99"];
+    const Json samples = page_data_of(story, {})["episodes"][1]["series"]["latency"]["p99"];
     EXPECT_LE(samples.size(), 400U);
     EXPECT_TRUE(std::is_sorted(samples.begin(), samples.end()));
     EXPECT_THAT(to_text(samples), HasSubstr("9876.5"));

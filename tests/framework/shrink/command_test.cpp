@@ -1,7 +1,7 @@
 // `failover shrink`, against the zoo's store and a real Redis.
 #include <csignal>
 
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,7 +1,7 @@
 // The search, against clusters that are only a rule about which schedules fail.
 #include <failover/base/random.hpp>
 #include <failover/shrink/search.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::shrink {
 namespace {
@@ -53,7 +53,7 @@ public:
         return results;
     }
 
-    void keep(const Answer& answer) override { best = answer; }
+    void keep(const BestSchedule& answer) override { best = answer; }
 
     Strings types() const {
         Strings types;
@@ -64,7 +64,7 @@ public:
     }
 
     int trials = 0;
-    Answer best;
+    BestSchedule best;
 
 private:
     // A step waits only for earlier ones, and throws if that one is gone.

@@ -1,5 +1,5 @@
 // The zoo's own store, and faults that are timed to what is seen in it.
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/base/json.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 

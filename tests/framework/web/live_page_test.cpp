@@ -1,7 +1,7 @@
 #include <httplib.h>
 
-#include <failover/campaign_testing/workspace.hpp>
 #include <failover/web/live_page.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 #include "../report/story.hpp"
 

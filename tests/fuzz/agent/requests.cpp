@@ -1,8 +1,8 @@
-#include <failover/agent/request_body.hpp>
-#include <failover/agent/routes.hpp>
 #include <failover/base/error.hpp>
-#include <failover/fuzz/trial.hpp>
-#include <failover/host/fault.hpp>
+#include <machine-failover/agent/request_body.hpp>
+#include <machine-failover/agent/routes.hpp>
+#include <machine-failover/host/fault.hpp>
+#include <tests/fuzz/trial.hpp>
 
 namespace failover::fuzz {
 namespace {

@@ -4,7 +4,7 @@
 #include <failover/base/error.hpp>
 #include <failover/campaign/hours.hpp>
 #include <failover/campaign/selector.hpp>
-#include <failover/fuzz_framework/trials.hpp>
+#include <tests/fuzz/framework/trials.hpp>
 
 namespace failover::fuzz {
 namespace {
@@ -76,25 +76,26 @@ bool try_hours(std::string_view input) {
 
 bool try_selectors(std::string_view input) {
     const Pool pool{{"n1", "n2", "n3", "n4", "spared"}, {"n1", "n2", "n3", "n4"}};
-    const Scene scene{.members{{"db", "n1", true, {"follower"}},
-                               {"db", "n2", true, {"leader", "master"}},
-                               {"db", "n3", true, {"follower"}},
-                               {"db", "spared", true, {"observer"}}},
-                      .chosen{{"a", {"n1", "n3"}}},
-                      .avoid{"n4"}};
+    const PlacementFacts facts{.members{{"db", "n1", true, {"follower"}},
+                                        {"db", "n2", true, {"leader", "master"}},
+                                        {"db", "n3", true, {"follower"}},
+                                        {"db", "spared", true, {"observer"}}},
+                               .chosen{{"a", {"n1", "n3"}}},
+                               .avoid{"n4"}};
     const PlannedAction action{.id = "b", .service = "db", .target = std::string(input), .seed = 7};
-    const std::vector<Selector> selectors = parse_selectors(input);
+    const std::vector<Selector> selectors = Target::parse(input).selectors;
     std::size_t least = 0;
     for (const Selector& selector : selectors) {
         // PlanCheck refuses these before any node is chosen.
-        if (selector.kind == Selector::Kind::same && !scene.chosen.contains(selector.argument)) {
+        if (selector.kind == Selector::Kind::same && !facts.chosen.contains(selector.argument)) {
             return false;
         }
         least += std::max<std::size_t>(pool.count(selector), 1);
     }
-    const auto [placement, missing] = select_nodes(action, pool, scene);
+    const auto [placement, missing] = select_nodes(action, pool, facts);
     if (!missing.empty()) {
-        require(placement.nodes.empty() && contains(split(input), missing), "what is missing was asked for");
+        require(placement.nodes.empty() && contains(selectors, Target::parse(missing).selectors.at(0)),
+                "what is missing was asked for");
         return false;
     }
     const Strings& nodes = placement.nodes;
@@ -105,7 +106,7 @@ bool try_selectors(std::string_view input) {
     }
     PlannedAction by_name = action;
     by_name.target = join(nodes, ",");
-    require(select_nodes(by_name, pool, scene).placement.nodes == nodes,
+    require(select_nodes(by_name, pool, facts).placement.nodes == nodes,
             "a placement can be replayed by name");
     return true;
 }

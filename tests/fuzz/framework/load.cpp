@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
-#include <failover/fuzz_framework/trials.hpp>
-#include <failover/load_engine/reply_reader.hpp>
-#include <failover/load_plan/csv.hpp>
-#include <failover/load_plan/payload.hpp>
+#include <failover/load/engine/reply_reader.hpp>
+#include <failover/load/plan/csv.hpp>
+#include <failover/load/plan/payload.hpp>
+#include <tests/fuzz/framework/trials.hpp>
 
 namespace failover::fuzz {
 namespace {

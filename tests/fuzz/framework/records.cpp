@@ -1,8 +1,8 @@
 #include <failover/base/error.hpp>
-#include <failover/core/journal.hpp>
-#include <failover/fuzz_framework/trials.hpp>
 #include <failover/history/check.hpp>
 #include <failover/history/reader.hpp>
+#include <failover/record/journal.hpp>
+#include <tests/fuzz/framework/trials.hpp>
 
 #include "../../validators/history/brute_force.hpp"
 

@@ -1,4 +1,4 @@
-#include <failover/fuzz_framework/trials.hpp>
+#include <tests/fuzz/framework/trials.hpp>
 
 namespace failover::fuzz {
 

@@ -1,7 +1,7 @@
 // The trials of the framework's parsers.
 #pragma once
 
-#include <failover/fuzz/trial.hpp>
+#include <tests/fuzz/trial.hpp>
 
 namespace failover::fuzz {
 

@@ -1,6 +1,6 @@
 // The fuzzers' seeds and past findings. A file's name begins with what its parser must do with it.
-#include <failover/fuzz/trial.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
+#include <tests/fuzz/trial.hpp>
 
 namespace failover::fuzz {
 namespace {

@@ -6,8 +6,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <failover/testbed/ticker.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

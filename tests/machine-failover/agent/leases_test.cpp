@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include <failover/testbed/ticker.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

@@ -1,5 +1,5 @@
-#include <failover/kill_trials/pairs.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/trials/pairs.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

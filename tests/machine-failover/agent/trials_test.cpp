@@ -1,5 +1,5 @@
-#include <failover/kill_trials/trials.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/trials/trials.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

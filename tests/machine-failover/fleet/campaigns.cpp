@@ -1,4 +1,4 @@
-#include <failover/fleet/campaigns.hpp>
+#include <tests/machine-failover/fleet/campaigns.hpp>
 
 namespace failover {
 

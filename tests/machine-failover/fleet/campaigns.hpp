@@ -1,7 +1,7 @@
 // Campaigns against a Fleet's etcd. The tests that use them need the program `failover`.
 #pragma once
 
-#include <failover/fleet/fleet.hpp>
+#include <tests/machine-failover/fleet/fleet.hpp>
 
 namespace failover {
 

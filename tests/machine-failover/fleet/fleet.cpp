@@ -1,7 +1,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include <failover/fleet/fleet.hpp>
+#include <tests/machine-failover/fleet/fleet.hpp>
 
 namespace failover {
 namespace {

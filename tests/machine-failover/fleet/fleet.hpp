@@ -4,8 +4,8 @@
 
 #include <list>
 
-#include <failover/testbed/testbed.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/support/testbed.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 

@@ -1,4 +1,4 @@
-#include <failover/gateway/ssh_connection.hpp>
+#include <machine-failover/gateway/ssh_connection.hpp>
 
 #include "ssh_fixture.hpp"
 

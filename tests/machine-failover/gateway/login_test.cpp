@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/gateway/known_hosts.hpp>
+#include <machine-failover/gateway/known_hosts.hpp>
 
 #include "ssh_fixture.hpp"
 
@@ -39,7 +39,7 @@ TEST_F(SshGateway, AcceptsOnlyAKnownHost) {
     EXPECT_THAT(read_file(host.dir / "sshd.log"), Not(HasSubstr("Accepted")));
 
     EXPECT_EQ(error_with("echo \"$host\" $(cat n1/ecdsa.pub)"), "no error");
-    EXPECT_EQ(error_with("echo '# hashed'; echo nonsense; ssh-keyscan -H -p 2222 10.77.0.1"), "no error");
+    EXPECT_EQ(error_with("echo '# hashed'; echo garbled; ssh-keyscan -H -p 2222 10.77.0.1"), "no error");
     EXPECT_EQ(error_with(R"sh(printf '\357\273\277%s\t%s \r\n' "$host" "$(cat n1/ed25519.pub)")sh"),
               "no error");
 }

@@ -4,8 +4,8 @@
 #include <csignal>
 
 #include <failover/base/privileges.hpp>
-#include <failover/fleet/fleet.hpp>
-#include <failover/testbed/ticker.hpp>
+#include <tests/machine-failover/fleet/fleet.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
 
 namespace failover {
 

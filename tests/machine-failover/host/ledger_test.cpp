@@ -1,7 +1,7 @@
 #include <failover/base/database.hpp>
-#include <failover/host/ledger.hpp>
-#include <failover/host/lock.hpp>
-#include <failover/testing/testing.hpp>
+#include <machine-failover/host/ledger.hpp>
+#include <machine-failover/host/lock.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

@@ -1,9 +1,9 @@
 // A Host read from a file in a temporary directory, with the process and machine faults.
 #pragma once
 
-#include <failover/machine_faults/family.hpp>
-#include <failover/process_faults/family.hpp>
-#include <failover/testing/testing.hpp>
+#include <machine-failover/faults/machine/family.hpp>
+#include <machine-failover/faults/process/family.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/agent/request_body.hpp>
-#include <failover/agent/routes.hpp>
+#include <machine-failover/agent/request_body.hpp>
+#include <machine-failover/agent/routes.hpp>
 
 #include "node_files.hpp"
 

@@ -1,8 +1,8 @@
 // Three nodes. The first has an agent and suffers the faults; the others and the test itself send it traffic.
 #pragma once
 
-#include <failover/testing/testing.hpp>
-#include <failover/wire/wire.hpp>
+#include <tests/machine-failover/network/wire/wire.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::wire {
 

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <failover/base/database.hpp>
-#include <failover/testbed/ticker.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
 
 #include "fixture.hpp"
 

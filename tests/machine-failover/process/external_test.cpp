@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <failover/base/privileges.hpp>
-#include <failover/testbed/ticker.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

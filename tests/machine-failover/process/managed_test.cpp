@@ -2,8 +2,8 @@
 #include <future>
 #include <set>
 
-#include <failover/testbed/ticker.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

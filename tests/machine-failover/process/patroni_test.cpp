@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include <failover/base/privileges.hpp>
-#include <failover/testbed/testbed.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/support/testbed.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

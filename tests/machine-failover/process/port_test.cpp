@@ -1,8 +1,8 @@
 // A service's port: whether it is open, and who still serves it after a fault.
 #include <fmt/core.h>
 
-#include <failover/testbed/testbed.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/support/testbed.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

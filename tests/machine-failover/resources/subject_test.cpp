@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include <failover/testbed/isolation.hpp>
+#include <tests/machine-failover/support/isolation.hpp>
 
 namespace failover {
 namespace {

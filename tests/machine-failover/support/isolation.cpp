@@ -9,7 +9,7 @@
 #include <failover/base/error.hpp>
 #include <failover/base/privileges.hpp>
 #include <failover/base/proc.hpp>
-#include <failover/testbed/isolation.hpp>
+#include <tests/machine-failover/support/isolation.hpp>
 
 namespace failover {
 namespace {

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include <failover/base/random.hpp>
-#include <failover/testbed/isolation.hpp>
-#include <failover/testbed/testbed.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/machine-failover/support/isolation.hpp>
+#include <tests/machine-failover/support/testbed.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

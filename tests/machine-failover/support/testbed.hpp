@@ -9,8 +9,8 @@
 
 #include <deque>
 
-#include <failover/agent_client/client.hpp>
 #include <failover/base/subprocess.hpp>
+#include <machine-failover/client/client.hpp>
 
 namespace failover {
 

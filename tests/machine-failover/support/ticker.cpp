@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <failover/testbed/ticker.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
 
 namespace failover {
 namespace {

@@ -1,7 +1,7 @@
 // A service whose work can be seen from outside: a shell and its child, which each keep appending to a file.
 #pragma once
 
-#include <failover/testbed/testbed.hpp>
+#include <tests/machine-failover/support/testbed.hpp>
 
 namespace failover {
 

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <failover/host/supervisor.hpp>
-#include <failover/kill_trials/trials.hpp>
-#include <failover/testbed/ticker.hpp>
+#include <machine-failover/host/supervisor.hpp>
+#include <tests/machine-failover/support/ticker.hpp>
+#include <tests/machine-failover/trials/trials.hpp>
 
 namespace failover {
 namespace {

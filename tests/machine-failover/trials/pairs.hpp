@@ -2,7 +2,7 @@
 // anything left behind.
 #pragma once
 
-#include <failover/kill_trials/trials.hpp>
+#include <tests/machine-failover/trials/trials.hpp>
 
 namespace failover {
 

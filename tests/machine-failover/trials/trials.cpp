@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include <failover/base/random.hpp>
-#include <failover/host/ledger.hpp>
-#include <failover/kill_trials/trials.hpp>
+#include <machine-failover/host/ledger.hpp>
+#include <tests/machine-failover/trials/trials.hpp>
 
 namespace failover {
 namespace {

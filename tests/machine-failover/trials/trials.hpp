@@ -2,7 +2,7 @@
 // and the node is searched from outside for anything left behind.
 #pragma once
 
-#include <failover/testbed/testbed.hpp>
+#include <tests/machine-failover/support/testbed.hpp>
 
 namespace failover {
 

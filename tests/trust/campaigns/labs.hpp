@@ -1,7 +1,7 @@
 // The labs that these tests share.
 #pragma once
 
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 

@@ -6,4 +6,6 @@
   <property name="var.provider" value="ZooKeeperActionProvider"/>
   <!-- A server that outlives a failed write can diverge for good; see docs/false-alarms.md. -->
   <property name="action.weight.DiskError" value="0"/>
+  <property name="action.weight.DiskReadOnly" value="0"/>
+  <property name="action.weight.DiskFull" value="0"/>
 </configuration>

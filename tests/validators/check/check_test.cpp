@@ -1,4 +1,4 @@
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 #include "../history/script.hpp"
 
@@ -62,7 +62,7 @@ TEST(CheckCommand, BadInputExitsWithThreeAndNamesTheCause) {
         EXPECT_THAT(run.err, HasSubstr(cause));
         EXPECT_EQ(run.out, "");
     };
-    expect_refusal(check_text("nonsense\n" + in_turn("read")), "h.jsonl: line 1:");
+    expect_refusal(check_text("garbled\n" + in_turn("read")), "h.jsonl: line 1:");
     expect_refusal(check_text(in_turn("read"), {"--model", "queue"}), "unknown model 'queue'");
     expect_refusal(check_text(in_turn("read"), {}), "--model");
     expect_refusal(check_text(in_turn("read"), {"--model", "set", "--time-limit", "soon"}), "soon");

@@ -1,5 +1,5 @@
 // Lines that would take far more memory as JSON values than they do as text.
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

@@ -1,6 +1,6 @@
 // A folder of reference histories with verdicts.tsv: a file name and its verdict on each line.
 #include <failover/base/json.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

@@ -1,5 +1,5 @@
 // A history that breaks no rule passes only if something observed its writes.
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 #include "../history/script.hpp"
 

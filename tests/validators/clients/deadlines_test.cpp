@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <netdb.h>
 
-#include <failover/agent_client/client.hpp>
+#include <machine-failover/client/client.hpp>
 
 #include "fixture.hpp"
 

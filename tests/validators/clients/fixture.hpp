@@ -8,10 +8,10 @@
 #include <failover/base/privileges.hpp>
 #include <failover/chronos/chronos.hpp>
 #include <failover/etcd/etcd.hpp>
-#include <failover/load_testing/servers.hpp>
 #include <failover/postgres/postgres.hpp>
 #include <failover/redis/redis.hpp>
 #include <failover/zookeeper/zookeeper.hpp>
+#include <tests/framework/load/support/servers.hpp>
 
 namespace failover {
 

@@ -1,5 +1,5 @@
 // Real servers: healthy copies agree, clients keep the rules, and a few of the saboteurs are caught.
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,9 +1,9 @@
-#include <failover/campaign_testing/workspace.hpp>
 #include <failover/core/registry.hpp>
 #include <failover/hadoop/daemons.hpp>
 #include <failover/hadoop/installation.hpp>
 #include <failover/hbase/layout.hpp>
 #include <failover/hdfs/layout.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,6 +1,6 @@
 #include <failover/history/ledger.hpp>
 #include <failover/history/outages.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::history {
 namespace {

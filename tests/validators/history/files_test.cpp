@@ -1,6 +1,6 @@
 #include <failover/history/check.hpp>
 #include <failover/history/writer.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 #include "script.hpp"
 

@@ -4,7 +4,7 @@
 #include <failover/history/ledger.hpp>
 #include <failover/history/search.hpp>
 #include <failover/history/zones.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 #include "brute_force.hpp"
 #include "simulation.hpp"

@@ -1,5 +1,5 @@
 #include <failover/history/check.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 #include "script.hpp"
 #include "simulation.hpp"

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 
 #include <failover/base/proc.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover {
 namespace {

@@ -1,6 +1,6 @@
 // The comparison of copies, on members in memory that each misbehave in one way.
-#include <failover/testing/testing.hpp>
 #include <failover/workload/replicas.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::workload {
 namespace {

@@ -1,6 +1,6 @@
 // A client that breaks one rule is told so, and only so.
-#include <failover/testing/testing.hpp>
 #include <failover/workload/conformance.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::workload {
 namespace {

@@ -1,5 +1,5 @@
 // A real Chronos server exits with status 0 if ZooKeeper has no quorum when it starts. The stand-in waits.
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,7 +1,7 @@
 // Against the stand-in for Chronos, which elects through Debian's ZooKeeper.
 #include <set>
 
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

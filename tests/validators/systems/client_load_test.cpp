@@ -1,5 +1,5 @@
 // A load that drives a system's own client: what is refused early, and how it spreads over ZooKeeper.
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

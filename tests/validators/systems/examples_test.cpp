@@ -1,7 +1,7 @@
 // The shipped configurations, against Debian's etcd and Redis.
 #include <set>
 
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,7 +1,7 @@
 // A fault that follows a real server's processes, while another restarts that server.
 #include <fmt/core.h>
 
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

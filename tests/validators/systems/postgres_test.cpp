@@ -1,5 +1,5 @@
 // Against Debian's PostgreSQL.
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

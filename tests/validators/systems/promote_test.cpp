@@ -6,7 +6,7 @@
 
 #include <failover/base/privileges.hpp>
 #include <failover/base/proc.hpp>
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,5 +1,5 @@
 // Servers that demand a password and a client certificate.
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -1,6 +1,6 @@
 // Against Debian's ZooKeeper.
 #include <failover/base/privileges.hpp>
-#include <failover/campaign_testing/workspace.hpp>
+#include <tests/framework/support/workspace.hpp>
 
 namespace failover {
 namespace {

@@ -45,12 +45,12 @@ TEST_F(LiveValidatorTest, ALostCompareAndSetFailsAStoreThatPromisesOnlyDurabilit
     EXPECT_FALSE(saved_history_holds());
 }
 
-// Drives a scheme from one thread, against a store that acknowledges the delete of an absent key.
+// Drives a workload from one thread, against a store that acknowledges the delete of an absent key.
 class KeySchemeTest : public testing::Test {
 protected:
     void begin(const Options& options) {
-        scheme = make_key_scheme(options, "p/");
-        recorder_.emplace(*scheme, nullptr);
+        workload = make_register_workload(options, "p/");
+        recorder_.emplace(*workload, nullptr);
     }
 
     // Makes one call, and returns it.
@@ -83,14 +83,14 @@ protected:
 
     Judgement judge() {
         FinalRead final_read;
-        for (const std::string& key : scheme->unsettled_keys()) {
+        for (const std::string& key : workload->unsettled_keys()) {
             final_read.values[key] = value_of(key);
         }
         recorder_->settle(final_read, 1);
-        return scheme->judge({});
+        return workload->judge({});
     }
 
-    std::unique_ptr<Scheme> scheme;
+    std::unique_ptr<Workload> workload;
     std::map<std::string, std::string> values;
     bool drops_writes = false;
 

@@ -10,8 +10,8 @@ namespace {
 // Ten seconds with a budget of 2 s, in which no write succeeds between the third and the eighth.
 Judgement judge_gap(const std::vector<Span>& majority_down, const Span& controller_stalled) {
     const Options options{.budget = {.outage = 2s}, .pace = 20ms};
-    const auto scheme = make_sequence_scheme();
-    const Recorder recorder(*scheme, nullptr);
+    const auto workload = make_monotonic_workload();
+    const Recorder recorder(*workload, nullptr);
     Downtime downtime(options);
     for (Time time = 0s; time <= 10s; time += 10ms) {
         const bool down = time > 3s && time < 8s;
@@ -60,11 +60,11 @@ TEST(MomentCounter, StillBoundsTheCountAfterADay) {
     EXPECT_EQ(counter.surely_before(48h), 86400);
 }
 
-TEST(KeyScheme, RemembersEverFewerKeysInAVeryLongTask) {
-    const auto scheme = make_key_scheme({}, "p/");
+TEST(RegisterWorkload, RemembersEverFewerKeysInAVeryLongTask) {
+    const auto workload = make_register_workload({}, "p/");
     int new_keys = 0;
     for (int write = 0; write < 200'000; ++write) {
-        new_keys += scheme->plan(Role::writer)->key.get_ref<std::string&>().starts_with("p/k") ? 1 : 0;
+        new_keys += workload->plan(Role::writer)->key.get_ref<std::string&>().starts_with("p/k") ? 1 : 0;
     }
     // 20,000 x (1 + ln 10)
     EXPECT_NEAR(new_keys, 66'000, 1000);

@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include <failover/base/random.hpp>
-#include <failover/testing/testing.hpp>
 #include <failover/workload/workload.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::workload {
 

@@ -6,7 +6,7 @@ type Content = Node | string | null | undefined | false;
 
 interface PageData {
     format: 1;
-    run: {time?: number; system?: string; cluster?: string; lab?: boolean; version?: string; nodes?: string[]};
+    run: {time?: number; system?: string; place?: string; version?: string; nodes?: string[]};
     latest: number;
     result: Result;
     properties: Record<string, string>;
@@ -17,7 +17,7 @@ interface PageData {
     replay?: string;
     replay_failure?: string;
     logs?: {taken: number; files: {name: string; text: string}[]};
-    live?: {now: number; problem: string};
+    live?: {now: number; problem: string; report?: string};  // `report` is a path, and comes when the run has ended
 }
 
 interface Result {

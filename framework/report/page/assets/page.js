@@ -57,9 +57,9 @@ function stretchOf(chosen) {
 function drawVerdict() {
     const {run, result, live} = data;
     // While a campaign runs, only a failure is final.
-    const open = live && result.verdict !== "fail" && result.verdict !== "error";
+    const open = live && !live.report && result.verdict !== "fail" && result.verdict !== "error";
     const word = open ? (unreachable ? "ended" : "running") : result.verdict;
-    const facts = [run.system, run.lab ? "lab" : run.cluster, run.time && utc(run.time),
+    const facts = [run.system, run.place, run.time && utc(run.time),
         result.seed !== null && `seed ${result.seed}`];
     const failed = failedEpisode();
     const [headline, ...rest] = result.reason.split("\n");
@@ -71,8 +71,9 @@ function drawVerdict() {
             open && result.tasks === 0 ? "No task has finished yet" : headline),
         rest.length > 0 && html("pre", {}, rest.join("\n")),
         result.violation && html("p", {}, `Also: ${result.violation}`),
-        !live && result.interrupted && html("p", {class: "notice"}, "Interrupted: this run did not reach its end."),
+        (!live || live.report) && result.interrupted && html("p", {class: "notice"}, "Interrupted: this run did not reach its end."),
         unreachable && html("p", {class: "notice"}, "The campaign no longer answers. Its verdict is in its report.html."),
+        live && live.report && html("p", {}, "The campaign has ended. Its report is ", html("code", {}, live.report)),
         result.tasks > 0 && drawFigures(result),
         data.replay_failure && result.failed_task !== null && command(data.replay_failure),
         live && failed && html("p", {}, html("a", {href: `#task-${failed.number}`}, `Show task ${failed.number}, which failed`)),
@@ -178,14 +179,14 @@ function drawLogs() {
 function drawPage() {
     const {result, rows, episodes, live} = data;
     const chosen = chosenEpisode();
-    section("verdict", [result, data.run, unreachable], drawVerdict);
+    section("verdict", [result, data.run, unreachable, live && live.report], drawVerdict);
     section("witness", [chosen && chosen.number, chosen && chosen.findings, result.witness], () => drawFindings(chosen));
     if (episodes.length > 0) {
         const current = lastOf(episodes);
         const members = current.members.length > 0 ? lastOf(current.members).members : [];
         const inForce = current.faults.filter(fault => !fault.healed);
-        section("cluster", [live && live.problem, members, inForce, unreachable, current.paused],
-            () => live && !unreachable ? drawCluster(live.problem, members, inForce, current.paused) : []);
+        section("cluster", [live && [live.problem, live.report], members, inForce, unreachable, current.paused],
+            () => live && !live.report && !unreachable ? drawCluster(live.problem, members, inForce, current.paused) : []);
         const stretch = stretchOf(chosen);
         const faults = (chosen ? [chosen] : stretch.episodes).flatMap(episode => episode.faults);
         section("timeline", [stretch, chosen && chosen.number], width => drawTimelineSection(chosen, stretch, width));
@@ -212,7 +213,10 @@ async function poll() {
         unreachable = true;
     }
     drawPage();
-    setTimeout(poll, unreachable ? 5000 : 1000);
+    // After the end, the address may serve another campaign.
+    if (!(data.live && data.live.report)) {
+        setTimeout(poll, unreachable ? 5000 : 1000);
+    }
 }
 
 addEventListener("resize", drawPage);
@@ -221,6 +225,6 @@ addEventListener("hashchange", () => {
     document.querySelectorAll("#witness:not(:empty), #timeline")[0].scrollIntoView();
 });
 drawPage();
-if (data.live) {
+if (data.live && !data.live.report) {
     setTimeout(poll, 1000);
 }

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include <failover/kill_trials/pairs.hpp>
+#include <tests/machine-failover/trials/pairs.hpp>
 
 int main(int argc, char** argv) try {
     using namespace failover;

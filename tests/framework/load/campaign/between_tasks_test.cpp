@@ -1,7 +1,7 @@
 // The thresholds judge the time between tasks, and after the last one.
 #include <fmt/core.h>
 
-#include <failover/load_testing/load_process.hpp>
+#include <tests/framework/load/support/load_process.hpp>
 
 namespace failover::load {
 namespace {

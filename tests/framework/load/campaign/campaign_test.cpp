@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <failover/load_testing/load_process.hpp>
+#include <tests/framework/load/support/load_process.hpp>
 
 namespace failover::load {
 namespace {

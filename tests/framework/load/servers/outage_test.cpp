@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <failover/load_testing/load_process.hpp>
-#include <failover/load_testing/servers.hpp>
+#include <tests/framework/load/support/load_process.hpp>
+#include <tests/framework/load/support/servers.hpp>
 
 namespace failover::load {
 namespace {

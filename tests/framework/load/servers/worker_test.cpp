@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <failover/base/proc.hpp>
-#include <failover/load_testing/load_process.hpp>
-#include <failover/load_testing/servers.hpp>
+#include <tests/framework/load/support/load_process.hpp>
+#include <tests/framework/load/support/servers.hpp>
 
 namespace failover::load {
 namespace {

@@ -1,7 +1,7 @@
 #include <fcntl.h>
 
-#include <failover/load_plan/csv.hpp>
-#include <failover/load_testing/load_process.hpp>
+#include <failover/load/plan/csv.hpp>
+#include <tests/framework/load/support/load_process.hpp>
 
 namespace failover::load {
 

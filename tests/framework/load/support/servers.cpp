@@ -2,8 +2,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <failover/load_testing/servers.hpp>
-#include <failover/load_workers/sockets.hpp>
+#include <failover/load/workers/sockets.hpp>
+#include <tests/framework/load/support/servers.hpp>
 
 namespace failover::load {
 namespace {

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <thread>
 
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::load {
 

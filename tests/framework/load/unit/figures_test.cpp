@@ -1,17 +1,17 @@
 #include <cmath>
 
 #include <failover/base/random.hpp>
-#include <failover/load/fault_windows.hpp>
-#include <failover/load_engine/generator.hpp>
-#include <failover/load_workers/messages.hpp>
+#include <failover/load/engine/generator.hpp>
+#include <failover/load/run/fault_windows.hpp>
+#include <failover/load/workers/messages.hpp>
 
 #include "plans.hpp"
 
 namespace failover::load {
 namespace {
 
-Tally tally_of(Micros due, Micros finished, std::optional<Failure> failure = {}) {
-    Tally tally;
+RequestCounts tally_of(Micros due, Micros finished, std::optional<Failure> failure = {}) {
+    RequestCounts tally;
     tally.add({.due = due, .finished = finished, .failure = failure}, "why");
     return tally;
 }
@@ -43,7 +43,7 @@ TEST(LoadHistogram, MergedPercentilesAreWithinHalfAPercentOfTheSamples) {
 
 TEST(LoadOutage, RunsFromTheLastSuccessToTheNext) {
     OutageMeter meter;
-    Tally failing_later = tally_of(10ms, 20ms);
+    RequestCounts failing_later = tally_of(10ms, 20ms);
     failing_later.merge(tally_of(30ms, 40ms, Failure::refused));
     meter.add(failing_later, 100ms);
     EXPECT_EQ(meter.add({}, 200ms).length, 180ms);

@@ -1,5 +1,5 @@
-#include <failover/load/guard.hpp>
-#include <failover/testing/testing.hpp>
+#include <failover/load/run/guard.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::load {
 namespace {

@@ -1,4 +1,4 @@
-#include <failover/load_plan/csv.hpp>
+#include <failover/load/plan/csv.hpp>
 
 #include "plans.hpp"
 

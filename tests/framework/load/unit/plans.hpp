@@ -1,8 +1,8 @@
 // Plans from XML text.
 #pragma once
 
-#include <failover/load_plan/plan.hpp>
-#include <failover/testing/testing.hpp>
+#include <failover/load/plan/plan.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::load {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <failover/base/random.hpp>
-#include <failover/load_engine/reply_reader.hpp>
+#include <failover/load/engine/reply_reader.hpp>
 
 #include "plans.hpp"
 

@@ -1,6 +1,6 @@
 #include <set>
 
-#include <failover/load_engine/script.hpp>
+#include <failover/load/engine/script.hpp>
 
 #include "plans.hpp"
 

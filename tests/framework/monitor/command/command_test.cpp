@@ -3,7 +3,7 @@
 
 #include <failover/base/random.hpp>
 #include <failover/monitor/event_counter.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::monitor {
 namespace {

@@ -1,5 +1,5 @@
 #include <failover/monitor/trends.hpp>
-#include <failover/testing/testing.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::monitor {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <netinet/in.h>
 
-#include <failover/network_faults/packet.hpp>
-#include <failover/network_faults/table.hpp>
-#include <failover/protocol/network.hpp>
-#include <failover/testing/testing.hpp>
+#include <machine-failover/faults/network/packet.hpp>
+#include <machine-failover/faults/network/table.hpp>
+#include <machine-failover/protocol/network.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::network {
 namespace {

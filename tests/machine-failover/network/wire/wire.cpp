@@ -4,7 +4,7 @@
 #include <poll.h>
 
 #include <failover/base/error.hpp>
-#include <failover/wire/wire.hpp>
+#include <tests/machine-failover/network/wire/wire.hpp>
 
 namespace failover::wire {
 namespace {

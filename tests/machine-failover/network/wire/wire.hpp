@@ -1,7 +1,7 @@
 // Real traffic across a Testbed, to measure a network fault from outside the agent.
 #pragma once
 
-#include <failover/testbed/testbed.hpp>
+#include <tests/machine-failover/support/testbed.hpp>
 
 namespace failover::wire {
 

@@ -1,2 +1,0 @@
-failover_library(runner USES failover_alert failover_campaign failover_lab failover_load failover_report
-  failover_shrink failover_web)

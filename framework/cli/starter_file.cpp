@@ -1,0 +1,116 @@
+#include "starter_file.hpp"
+
+#include <fmt/core.h>
+
+#include <failover/run/setup.hpp>
+
+namespace failover {
+namespace {
+
+constexpr std::string_view real_hosts_sample = R"(
+  <!-- For real hosts, write this <cluster> in the place of the lab, and set agent.token.file:
+  <cluster>
+    <node name="n1" address="10.0.0.1" agent="https://10.0.0.1:9982"/>
+    <node name="n2" address="10.0.0.2" ssh="user@10.0.0.2"/>
+    <node name="n3" address="10.0.0.3" salt="minion3"/>
+    <service name="db" nodes="n1,n2,n3" port="5000" unit="db.service"/>
+  </cluster>
+  -->
+)";
+
+// `element` as indented lines, without the XML declaration.
+std::string fragment(const Element& element) {
+    const std::string document = to_xml({.name = "root", .children = {element}});
+    const std::size_t first = document.find("<root>\n") + std::string_view("<root>\n").size();
+    return document.substr(first, document.rfind("</root>") - first);
+}
+
+// Wrapped, and with no "--", which a comment may not hold.
+std::string comment(const std::string& text) {
+    constexpr std::size_t width = 104;
+    std::string result = "  <!--";
+    std::size_t line_start = 0;
+    for (std::string word : split(text, ' ')) {
+        word.erase(std::unique(word.begin(), word.end(),
+                               [](char left, char right) { return left == '-' && right == '-'; }),
+                   word.end());
+        if (result.size() - line_start + word.size() > width) {
+            line_start = result.size();
+            result += "\n      ";
+        }
+        result += " " + word;
+    }
+    return result + " -->\n";
+}
+
+Strings choices_for(const Registry& registry, const Setting& setting) {
+    const std::map<std::string, Strings> components{{"system", names_of(registry.systems.all())},
+                                                    {"workload", names_of(registry.workloads.all())},
+                                                    {"action.provider", names_of(registry.providers.all())},
+                                                    {"data.validator", names_of(registry.validators.all())},
+                                                    {"cluster.checker", names_of(registry.checkers.all())},
+                                                    {"external.tool", names_of(registry.tools.all())},
+                                                    {"policy", names_of(registry.policies.all())}};
+    return components.contains(setting.name) ? components.at(setting.name) : setting.choices;
+}
+
+std::string property_line(const std::string& name, const std::string& value) {
+    return fragment({"property", {{"name", name}, {"value", value}}});
+}
+
+std::string key_lines(const Registry& registry, const Config& example) {
+    const Declarations declarations = all_settings(registry);
+    std::string text;
+    for (const Setting& setting : declarations) {
+        const Strings choices = choices_for(registry, setting);
+        text += '\n' + comment(setting.help + (choices.empty() ? "" : " Choices: " + join(choices) + "."));
+        std::string set;
+        for (const auto& [name, value] : example.properties()) {
+            set += find_setting(declarations, name) == &setting ? property_line(name, value.text) : "";
+        }
+        text += set.empty()
+                    ? fmt::format("  <!-- {} -->\n", trim(property_line(setting.name, setting.fallback)))
+                    : set;
+    }
+    text += '\n' + comment("Keys under var. are your own; ${NAME} expands any key.");
+    for (const auto& [name, value] : example.properties()) {
+        text += name.starts_with("var.") ? property_line(name, value.text) : "";
+    }
+    return text;
+}
+
+fs::path example_folder(const System& system) {
+    return own_executable().parent_path().parent_path() / "share/failover/examples" / system.example;
+}
+
+}  // namespace
+
+std::string starter_needs(const System& system) {
+    const fs::path folder = example_folder(system);
+    const std::string packages = join(split(read_file(folder / "packages.txt"), '\n'), " ");
+    const fs::path setup = folder / "setup.sh";
+    return "Debian's " + packages +
+           (fs::exists(setup) ? ", and then: bash " + shell_quote(setup.string()) : "");
+}
+
+std::string starter_file(const Registry& registry, const System& system) {
+    const Config example = Config::load(example_folder(system) / "Failover.xml");
+    std::string text =
+        "<?xml version=\"1.0\"?>\n<configuration>\n" +
+        comment(fmt::format("A campaign against {} in a lab. A key in a comment shows its default.",
+                            system.title));
+    text += key_lines(registry, example);
+    for (const Element& element : example.elements()) {
+        text += '\n' + fragment(element);
+    }
+    text += real_hosts_sample;
+    text += '\n' + comment(fmt::format("FileActionProvider offers this file's <task> and <action> elements, "
+                                       "such as <action type=\"KillProcess\" "
+                                       "target=\"role:leader\" duration=\"3s\"/>. Targets: a node, "
+                                       "role:NAME, random, minority, majority, all, "
+                                       "same:ID. Types: {}. `failover list actions` gives their parameters.",
+                                       join(names_of(registry.actions.all()))));
+    return text + "</configuration>\n";
+}
+
+}  // namespace failover

@@ -1,0 +1,1 @@
+failover_library(config USES failover_base)

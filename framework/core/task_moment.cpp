@@ -1,0 +1,31 @@
+#include <failover/core/task.hpp>
+#include <failover/core/task_moment.hpp>
+
+namespace failover {
+namespace {
+
+// What stands before the id, for each kind of moment.
+constexpr std::array<std::string_view, 7> moment_prefixes{"",          "end",      "",         "",
+                                                          "election:", "elected:", "rejoined:"};
+
+}  // namespace
+
+Moment Moment::parse(std::string_view text) {
+    for (const Kind kind : {Kind::election, Kind::elected, Kind::rejoined}) {
+        if (const std::string prefix = Moment{kind}.text(); text.starts_with(prefix)) {
+            return {kind, std::string(text.substr(prefix.size()))};
+        }
+    }
+    if (text.empty() || text == "end") {
+        return {text.empty() ? Kind::task_start : Kind::task_end};
+    }
+    const Trigger trigger = Trigger::parse(text);
+    return {trigger.end ? Kind::healed : Kind::effect, trigger.id};
+}
+
+std::string Moment::text() const {
+    return std::string(moment_prefixes.at(static_cast<std::size_t>(kind))) + id +
+           (kind == Kind::healed ? ".end" : "");
+}
+
+}  // namespace failover

@@ -1,0 +1,1 @@
+failover_library(record USES failover_config failover_core)

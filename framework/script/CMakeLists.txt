@@ -1,0 +1,1 @@
+failover_library(script USES failover_config failover_core)

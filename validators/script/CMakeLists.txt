@@ -1,1 +1,0 @@
-failover_library(script USES failover_workload)

@@ -1,0 +1,1 @@
+failover_library(scripted USES failover_script failover_workload)
