@@ -214,12 +214,13 @@ Component<ActionProvider> script_action_provider() {
     provider.chosen_by = {"script.file.name"};
     provider.settings =
         script_settings() +
-        Declarations{
-            heal_dir_setting(),
-            {"script.file.name", SettingType::path, "",
-             "The fault script, run as `FILE inject|prove|heal NAME`."},
-            {"script.faults", SettingType::list, "", "The names of its faults, if it has several."},
-            {"script.targets", SettingType::list, "random", "The targets to offer them on, one at a time."}};
+        Declarations{heal_dir_setting(),
+                     {"script.file.name", SettingType::path, "",
+                      "The fault script, run as `FILE inject|prove|heal NAME`."},
+                     {"script.faults", SettingType::list, "",
+                      "The names of the faults in script.file.name, if it has several."},
+                     {"script.targets", SettingType::list, "random",
+                      "The targets on which the script's faults are offered, one at a time."}};
     return provider;
 }
 

@@ -294,7 +294,7 @@ void Campaign::run() {
     if (!await_start(health)) {
         return;
     }
-    // Only now, since whether a fault can work may depend on the running service.
+    // The plans are checked only now, since whether a fault can work may depend on the running service.
     check_plans();
     if (!planner_->has_work()) {
         report(

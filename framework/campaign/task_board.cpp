@@ -93,7 +93,8 @@ bool TaskBoard::shows(const Moment& moment, const Members& members) const {
 
 void TaskBoard::await_choices_before(const PlannedAction& action, const std::stop_token& stop) {
     const auto has_to_choose_first = [&](const PlannedAction& other) {
-        // One that follows another action's nodes has no choice, and may be waiting for this very action.
+        // An action with a `same:` target is not waited for: it has no choice, and may be waiting for this
+        // one.
         return other.after == action.after && std::pair(other.at, &other) < std::pair(action.at, &action) &&
                !Target::parse(other.target).has(Selector::Kind::same) && !entries_.at(other.id).chosen;
     };

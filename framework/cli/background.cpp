@@ -12,7 +12,7 @@
 namespace failover {
 namespace {
 
-// What `systemctl status` exits with for the same.
+// `systemctl status` uses the same status for a unit that is not running.
 constexpr int not_running_status = 3;
 
 // Until its checks are done the campaign has the terminal, so that mistakes are told there.
@@ -132,7 +132,8 @@ Subcommand stop_command(CLI::App& app) {
         app.add_subcommand("stop", "Heal, judge and end a campaign; exit with its verdict");
     given->add_to(*parser);
     parser->add_flag("--all", given->all, "Every campaign that `failover start` began for this user");
-    parser->add_option("--timeout", given->timeout, "How long to wait for its end (15m)")->type_name("D");
+    parser->add_option("--timeout", given->timeout, "How long to wait for the campaign to end (15m)")
+        ->type_name("D");
     return {parser, [given] { return stop_runs(given->which, given->all, parse_duration(given->timeout)); }};
 }
 

@@ -97,7 +97,7 @@ Subcommand check_command(CLI::App& app) {
     parser->add_flag("--json", arguments->json, "Print the result as JSON");
     parser->add_option("--time-limit", arguments->time_limit, "How long the search may take")
         ->capture_default_str();
-    parser->add_option("--memory-limit", arguments->memory_limit, "How much the search may remember")
+    parser->add_option("--memory-limit", arguments->memory_limit, "How much memory the search may use")
         ->capture_default_str();
     return {parser, [arguments] { return run_check(*arguments); }};
 }

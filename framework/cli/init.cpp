@@ -38,7 +38,7 @@ Subcommand init_command(CLI::App& app) {
     CLI::App* const parser =
         app.add_subcommand("init", "Write a Failover.xml that runs, and shows every choice");
     parser->add_option("--system", given->system, "The system under test")->capture_default_str();
-    parser->add_option("DIR", given->directory, "Where to write it");
+    parser->add_option("DIR", given->directory, "The folder in which to write Failover.xml");
     return {parser, [given] { return init(*given); }};
 }
 

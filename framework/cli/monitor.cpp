@@ -178,7 +178,7 @@ Subcommand monitor_command(CLI::App& app) {
     CLI::Option* const settle =
         command->add_flag("--settle", arguments->settle, "Go on until CPU use has settled");
     add_value("--settle-cpu", "N", "The share of a core that counts as settled (0.05)")->needs(settle);
-    add_value("--settle-window", "D", "How long it must stay there (1s)")->needs(settle);
+    add_value("--settle-window", "D", "How long CPU use must stay that low (1s)")->needs(settle);
     command->add_flag("--json", arguments->json, "Print JSON");
     command->add_option("COMMAND", arguments->command, "After --, a command to run while watching");
     return {command, [arguments] { return run_monitor(*arguments); }};

@@ -46,9 +46,9 @@ int replay(const ReplayArguments& given) {
 Subcommand replay_command(CLI::App& app) {
     const auto given = std::make_shared<ReplayArguments>();
     CLI::App* const parser = app.add_subcommand("replay", "Run recorded tasks again");
-    parser->add_option("RUN_DIR", given->run_dir, "The run")->required();
+    parser->add_option("RUN_DIR", given->run_dir, "The directory of the run to replay")->required();
     parser->add_option("--task", given->task, "The task's timestamp; by default the one that failed");
-    parser->add_option("--from", given->from, "Begin with this earlier task");
+    parser->add_option("--from", given->from, "The timestamp of an earlier task to begin with");
     parser->add_option("--times", given->request.times, "Repeat, and report how often it failed")
         ->check(CLI::Range(1, 100000));
     parser->add_flag("--by-name", given->by_name,
@@ -56,7 +56,7 @@ Subcommand replay_command(CLI::App& app) {
     parser->add_option("--config", given->request.file, "Use this file's cluster and settings")
         ->type_name("FILE");
     parser->add_flag("--yes", given->agreed, "Agree to inject faults on real hosts");
-    parser->add_flag("--dry-run", given->request.dry_run, "Only say what would happen to whom");
+    parser->add_flag("--dry-run", given->request.dry_run, "Print the planned tasks, and inject nothing");
     given->options.add_to(*parser);
     return {parser, [given] { return replay(*given); }};
 }

@@ -13,7 +13,7 @@ Subcommand campaign_command(CLI::App& app) {
     const auto given = std::make_shared<Arguments>();
     CLI::App* const parser = app.add_subcommand("run", "Run one campaign");
     parser->add_option("FILE", given->request.file, "The configuration")->required();
-    parser->add_flag("--dry-run", given->request.dry_run, "Only say what would happen to whom");
+    parser->add_flag("--dry-run", given->request.dry_run, "Print the planned tasks, and inject nothing");
     given->options.add_to(*parser);
     return {parser, [given] { return run_until_signal(given->request, given->options); }};
 }

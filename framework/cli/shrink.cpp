@@ -123,9 +123,9 @@ Subcommand shrink_command(CLI::App& app) {
     const auto given = std::make_shared<ShrinkArguments>();
     CLI::App* const parser =
         app.add_subcommand("shrink", "Find the smallest schedule that still fails, and write it as a run");
-    parser->add_option("RUN_DIR", given->run_dir, "The run that failed")->required();
+    parser->add_option("RUN_DIR", given->run_dir, "The directory of the run that failed")->required();
     parser->add_option("--task", given->task, "The failed task's timestamp; by default the first");
-    parser->add_option("--budget", given->budget, "How long it may take")
+    parser->add_option("--budget", given->budget, "How long the search may take")
         ->type_name("DURATION")
         ->capture_default_str();
     parser->add_option("--times", given->limits.times, "How many trials measure the answer's rate of failure")
@@ -141,7 +141,7 @@ Subcommand shrink_command(CLI::App& app) {
                      "Hit the recorded nodes, not those that hold their roles now");
     parser->add_option("--config", given->options.file, "Use this file's cluster and settings")
         ->type_name("FILE");
-    parser->add_option("--reset", given->reset, "For real hosts: makes them fresh before each trial")
+    parser->add_option("--reset", given->reset, "A command that resets real hosts before each trial")
         ->type_name("COMMAND");
     parser->add_flag("--yes", given->agreed, "Agree to inject faults on real hosts");
     given->options.add_to(*parser);

@@ -15,7 +15,8 @@ Strings variables_of(const Config& campaign) {
         try {
             variables.push_back(name + "=" + campaign.expand_but_secrets(value.text, value.origin));
         } catch (const InputError&) {
-            // It may be meant for a place that knows more names, such as a service's command.
+            // The value stays unexpanded, since it may be for a place that knows more names, such as a
+            // service's command.
             variables.push_back(name + "=" + value.text);
         }
     }

@@ -31,7 +31,7 @@ void add_element_names(const Config& config, const Element& element, std::set<st
                 add_listed_names(config.expand_but_secrets(text, element.origin), names);
             }
         } catch (const InputError&) {
-            // It uses a variable that only its own reader knows, such as ${node.name}.
+            // The attribute uses a variable that only its own reader knows, such as ${node.name}.
             add_listed_names(text, names);
         }
     }

@@ -127,7 +127,9 @@ Declarations ClientOptions::declarations() {
          .type = SettingType::path,
          .help = "The authority that signed the servers' certificates, if the system does not trust it."},
         {.name = "client.tls.cert", .type = SettingType::path, .help = "The clients' certificate."},
-        {.name = "client.tls.key", .type = SettingType::secret_path, .help = "Its private key."},
+        {.name = "client.tls.key",
+         .type = SettingType::secret_path,
+         .help = "The private key of client.tls.cert."},
     };
 }
 

@@ -36,12 +36,13 @@ auto ask_agent(const std::string& node, const Request& request) {
 ClusterKind HostCluster::kind() {
     const Declarations own{
         {"cluster.name", SettingType::name, "",
-         "Must equal each agent's, so that a campaign cannot hit the wrong cluster."},
+         "The cluster's name. It must equal each agent's cluster.name, so that a campaign cannot hit the "
+         "wrong cluster."},
         {"agent.token.file", SettingType::secret_path, "", "A file that holds the agents' token."},
         {"agent.token", SettingType::secret, "", "The agents' token, written as ${env.NAME}."},
         {"agent.tls.ca", SettingType::path, "", "The authority that signed the agents' certificates."},
         {"agent.tls.cert", SettingType::path, "", "The controller's certificate, for mutual TLS."},
-        {"agent.tls.key", SettingType::secret_path, "", "Its private key."},
+        {"agent.tls.key", SettingType::secret_path, "", "The private key of agent.tls.cert."},
     };
     return {"hosts", "Machines that exist already, reached through their agents, SSH, Salt or a command.",
             own + OwnGateway::settings(),

@@ -10,11 +10,13 @@ namespace failover {
 
 Declarations OwnGateway::settings() {
     return gateway_keys() +
-           Declarations{
-               {"reboot.command", SettingType::text, "", "What Reboot runs on ssh= and salt= nodes."},
-               {"protect.ports", SettingType::list, "",
-                "TCP ports that no network fault touches on those nodes, besides SSH's and Salt's."},
-               {"protect.peers", SettingType::list, "", "Addresses that no network fault touches there."}};
+           Declarations{{"reboot.command", SettingType::text, "",
+                         "The command that Reboot runs on ssh=, salt= and command= nodes."},
+                        {"protect.ports", SettingType::list, "",
+                         "TCP ports that no network fault touches on ssh=, salt= and command= nodes, besides "
+                         "SSH's and Salt's."},
+                        {"protect.peers", SettingType::list, "",
+                         "Addresses that no network fault touches on ssh=, salt= and command= nodes."}};
 }
 
 std::vector<Element> OwnGateway::properties(const Settings& settings) {

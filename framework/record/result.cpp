@@ -25,7 +25,6 @@ void RunResult::save(const fs::path& run_dir) const {
     replace_file(run_dir / "result.json", to_text(*this, 2) + '\n');
 }
 
-// Only what says which task failed, and how, is read.
 std::optional<RunResult> RunResult::load(const fs::path& run_dir) {
     const std::string file = run_dir / "result.json";
     if (!fs::exists(file)) {

@@ -46,10 +46,11 @@ struct RunResult {
     std::int64_t stale_reads = 0;
     std::int64_t longest_outage_ms = 0;
     std::map<std::string, ActionSummary> by_action;
-    Json tool_figures = Json::object();  // stored beside the other fields, and not read back
+    Json tool_figures = Json::object();  // stored beside the other fields
 
     void save(const fs::path& run_dir) const;
-    // Nothing if the run has left none. Throws InputError if it is damaged, or of a later version.
+    // Reads only the fields that say which task failed and how. Nothing if the run has left no result.
+    // Throws InputError if it is damaged, or of a later version.
     static std::optional<RunResult> load(const fs::path& run_dir);
 };
 

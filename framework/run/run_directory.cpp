@@ -11,9 +11,10 @@ namespace failover {
 
 Declarations output_settings() {
     return {{"output.dir", SettingType::path, "runs",
-             "Holds failover.db, one directory for each run, and `latest`."},
+             "The folder that holds failover.db, a directory for each run, and the link `latest`."},
             {"output.retention", SettingType::duration, "0",
-             "A campaign begins by removing the run directories there that are older; 0 keeps all."}};
+             "A campaign begins by removing the run directories in output.dir that are older than this; 0 "
+             "keeps all."}};
 }
 
 void remove_old_runs(const Settings& settings) {

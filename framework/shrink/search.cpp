@@ -257,7 +257,8 @@ private:
         while (time >= shortest_halved && attempt_time(action, offset, time / 20ms * 10ms)) {
             time = time / 20ms * 10ms;
         }
-        // It stops failing somewhere just below, and a regression test must not stand at that edge.
+        // The schedule stops failing just below this value, and a regression test must not stand at that
+        // edge.
         if (time >= shortest_halved && time < original) {
             attempt_time(action, offset, time * 3 / 20ms * 10ms);
         }

@@ -133,7 +133,7 @@ shrink::Trial ShrinkRun::run_one(const shrink::Schedule& schedule, int number,
         log::info("trial {} begins again: {}", number, result.reason);
         result = play(number, alike);
     }
-    // What follows a fault that could not be healed is not the cluster's doing.
+    // A trial that ended in `error` does not count as failed, since an unhealed fault may be the cause.
     const std::string_view verdict = to_string(result.verdict);
     shrink::Trial trial{.number = number, .failed = alike && verdict == "fail", .took = since(began)};
     const std::string& reason = result.reason;

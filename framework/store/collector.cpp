@@ -33,24 +33,25 @@ std::string describe_run(const Json& run) {
 }  // namespace
 
 Declarations Collector::settings() {
-    return {
-        {"collect.interval",
-         SettingType::duration,
-         "5s",
-         "How often `failover collect` asks.",
-         {},
-         10,
-         86'400'000},
-        {"collect.silence",
-         SettingType::duration,
-         "5m",
-         "It alerts when a running campaign has not answered for this long.",
-         {},
-         1},
-        {"collect.idle", SettingType::duration, "0",
-         "It alerts when a URL has had no new task for this long; 0 is never."},
-        {"collect.token.file", SettingType::secret_path, "", "The token that those pages require."},
-        {"collect.tls.ca", SettingType::path, "", "The authority that signed their proxies' certificates."}};
+    return {{"collect.interval",
+             SettingType::duration,
+             "5s",
+             "How often `failover collect` asks each URL for news.",
+             {},
+             10,
+             86'400'000},
+            {"collect.silence",
+             SettingType::duration,
+             "5m",
+             "`failover collect` alerts when a running campaign has not answered for this long.",
+             {},
+             1},
+            {"collect.idle", SettingType::duration, "0",
+             "`failover collect` alerts when a URL has had no new task for this long; 0 is never."},
+            {"collect.token.file", SettingType::secret_path, "",
+             "A file that holds the token for the URLs that `failover collect` reads."},
+            {"collect.tls.ca", SettingType::path, "",
+             "The authority that signed the certificates of the URLs that `failover collect` reads."}};
 }
 
 Collector::Collector(const std::string& url, const fs::path& store_file, const Settings& settings,

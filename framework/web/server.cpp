@@ -141,7 +141,8 @@ Declarations WebServer::settings() {
             {.name = "http.port",
              .type = SettingType::integer,
              .fallback = "9981",
-             .help = "Its port: -1 for no page, 0 for any. If the default is taken, a free one is used.",
+             .help = "The port of the live page or of `failover serve`: -1 for no page, 0 for any. If the "
+                     "default is taken, a free one is used.",
              .min = -1,
              .max = 65535},
             {.name = "http.token.file",

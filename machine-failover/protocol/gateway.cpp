@@ -36,10 +36,11 @@ Declarations gateway_keys() {
         {"salt.program", text, "salt", "The salt command, which must be able to publish on this machine."},
         {"salt.config.dir", path, "",
          "The folder of the Salt master's configuration, if not Salt's default."},
-        {"remote.program", text, "machine-failover", "Where machine-failover is on ssh= and salt= nodes."},
+        {"remote.program", text, "machine-failover",
+         "The path of machine-failover on ssh=, salt= and command= nodes."},
         {"remote.state.dir", text, "",
-         "Where those nodes keep their ledgers. By default, /var/lib/machine-failover for root and "
-         "~/.local/state/machine-failover for others."},
+         "Where ssh=, salt= and command= nodes keep their ledgers. By default, /var/lib/machine-failover for "
+         "root and ~/.local/state/machine-failover for others."},
     };
 }
 

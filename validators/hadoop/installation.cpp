@@ -12,7 +12,8 @@ Declarations site_file_settings() {
     return {
         {"hadoop.conf.dir", SettingType::path, "",
          "The directory of an existing cluster's core-site.xml, hdfs-site.xml and hbase-site.xml."},
-        {"hbase.conf.dir", SettingType::path, "", "The directory of hbase-site.xml, if it is another."},
+        {"hbase.conf.dir", SettingType::path, "",
+         "The directory of hbase-site.xml, if that is not hadoop.conf.dir."},
     };
 }
 

@@ -16,10 +16,10 @@ Declarations hbase_settings() {
         {"hbase.durability",
          SettingType::choice,
          "USE_DEFAULT",
-         "How that table uses the write-ahead log.",
+         "How hbase.table uses the write-ahead log.",
          {"USE_DEFAULT", "SYNC_WAL", "FSYNC_WAL", "ASYNC_WAL", "SKIP_WAL"}},
         {"hbase.classpath.command", SettingType::command, "hbase classpath",
-         "Prints the class path of HBase's client, which region operations need beside a JDK."},
+         "A command that prints the class path of HBase's client. Region operations need that, and a JDK."},
     };
 }
 

@@ -162,8 +162,9 @@ Component<ClusterChecker> script_cluster_checker() {
         "ScriptClusterChecker",
         "Asks your commands for health and roles.",
         {{"script.checker", SettingType::command, "",
-          "Exits 0 if the cluster has converged, and otherwise says why not."},
-         {"script.roles", SettingType::command, "", "Prints `NODE ROLE...` for each node that is up."}},
+          "A command that exits 0 if the cluster has converged, and otherwise says why not."},
+         {"script.roles", SettingType::command, "",
+          "A command that prints `NODE ROLE...` for each node that is up."}},
         [trouble = std::make_shared<Trouble>()](const Context& context) {
             return std::make_unique<ScriptClusterChecker>(context, trouble);
         }};

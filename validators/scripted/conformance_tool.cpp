@@ -1,4 +1,5 @@
-// It is here because this folder can make both kinds of client: a script's, and a registered system's.
+// ClientConformanceTool is here because this folder can make both kinds of client: a script's, and a
+// registered system's.
 #include <fmt/core.h>
 
 #include <failover/scripted/client.hpp>
@@ -17,7 +18,7 @@ public:
         }
     }
 
-    // It finds fault with the client, and never with the cluster.
+    // This tool finds fault with the client, and never with the cluster.
     bool judges() const override { return false; }
 
     void start() override {

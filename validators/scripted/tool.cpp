@@ -135,7 +135,8 @@ Component<ExternalTool> script_external_tool() {
         "ScriptExternalTool",
         "Runs your command beside the whole campaign.",
         {{"script.tool", SettingType::command, "",
-          "Runs until SIGTERM. Exit status 1 fails the campaign, then or earlier."}},
+          "A command that runs beside the campaign until SIGTERM. If it exits with status 1, the campaign "
+          "fails."}},
         [](const Context& context) { return std::make_unique<ScriptExternalTool>(context); }};
     tool.chosen_by = names_of(tool.settings);
     return tool;

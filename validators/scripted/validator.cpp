@@ -44,7 +44,7 @@ public:
             judgement.findings.push_back({Verdict::error, "script-error", broken});
         } else if (const std::string silence = trouble_.silence();
                    !silence.empty() && timeline.recovered && judgement.verdict() != Verdict::pass) {
-            // Nor are clients that hang to the last, on a cluster that has converged.
+            // Clients that still hang when the cluster has converged are no outage of the cluster either.
             std::erase_if(judgement.findings,
                           [](const Finding& finding) { return finding.kind == "outage"; });
             judgement.findings.insert(
@@ -67,9 +67,9 @@ Component<DataValidator> script_data_validator() {
     Component<DataValidator> validator{
         "ScriptDataValidator",
         "Reads and writes through your program during each task, and judges its data and its outages.",
-        workload::Options::declarations() +
-            Declarations{{"script.validator", SettingType::command, "",
-                          "A client: it reads operations as JSON lines, and answers ok, fail or info."}},
+        workload::Options::declarations() + Declarations{{"script.validator", SettingType::command, "",
+                                                          "The command of your client. It reads operations "
+                                                          "as JSON lines, and answers ok, fail or info."}},
         [](const Context& context) { return std::make_unique<ScriptDataValidator>(context); }};
     validator.chosen_by = {"script.validator"};
     validator.companion = "ScriptExternalDataValidator";

@@ -55,7 +55,7 @@ public:
 
     Judgement judge(const history::Faults& faults) override {
         Judgement judgement = judge_tally(ledger_.close(), options_, faults);
-        // What was found missing has been reported, and is not reported again.
+        // A key that was found missing is dropped, so that it is reported only once.
         const auto is_missing = [&](const Call& write) {
             const auto found = settled_.find(write.key.get<std::string>());
             return found != settled_.end() && found->second != write.value;

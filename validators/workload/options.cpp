@@ -79,7 +79,8 @@ Declarations Options::declarations() {
         {.name = "client.count",
          .type = SettingType::integer,
          .fallback = "1",
-         .help = "How many clients write on each route. As many again read.",
+         .help = "How many writing clients there are for each node, and for finding the leader. There are as "
+                 "many reading ones.",
          .min = 1,
          .max = 1000},
         {.name = "client.value.size",

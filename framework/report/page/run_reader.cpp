@@ -99,7 +99,7 @@ void RunReader::compact(int still_needed) {
     // The first part always stays, since it tells how the run began.
     const int keep_from = std::min(still_needed, checkpoint_["part"].get<int>() - (event_parts_kept - 2));
     checkpoint_ = nullptr;
-    // It unpacked every row for a moment, and the allocator would hold on to that room.
+    // Saving unpacked every row for a moment, and the allocator would otherwise keep that memory.
     malloc_trim(0);
     while (removed_ + 1 < keep_from) {
         fs::remove(event_part(run_dir_ / "events.jsonl", ++removed_));

@@ -1,6 +1,6 @@
 // The fuzzers' seeds and past findings. A file's name begins with what its parser must do with it.
-#include <tests/support/testing.hpp>
 #include <tests/fuzz/trial.hpp>
+#include <tests/support/testing.hpp>
 
 namespace failover::fuzz {
 namespace {
