@@ -10,25 +10,22 @@ public:
     MemcachedClient(const Context& context, const std::string& /*node*/)
         : server_(context.topology.endpoints("memcached").front()),
           options_(ClientOptions::from(context.settings)) {}
-
     Reply invoke(const Request& request) override {
-        const std::string key = request.key;
-        if (request.f == "write") {
-            const std::string value = request.value;
-            return ask("ms " + key + " " + std::to_string(value.size()) + "\r\n" + value);
-        }
-        return ask(request.f == "read" ? "mg " + key + " v" : (request.f == "delete" ? "md " : "ma ") + key);
+        const std::string key = request.key, value = request.f == "write" ? request.value : "";
+        return ask(request.f == "write"  ? "ms " + key + " " + std::to_string(value.size()) + "\r\n" + value
+                   : request.f == "read" ? "mg " + key + " v"
+                                         : (request.f == "delete" ? "md " : "ma ") + key);
     }
 
 private:
     Reply ask(const std::string& command) {
         const Instant deadline = Clock::now() + options_.timeout;
+        const std::string line = command + "\r\nmn\r\n";  // `mn` makes the server end its answer with MN
         std::string text;
         try {
-            Stream& stream = stream_ ? *stream_ : stream_.emplace(server_, options_, deadline);
-            stream.send(command + "\r\nmn\r\n", deadline);  // `mn` makes the server end its answer with MN
+            (stream_ ? *stream_ : stream_.emplace(server_, options_, deadline)).send(line, deadline);
             while (!text.ends_with("MN\r\n")) {
-                text += stream.receive(deadline);
+                text += stream_->receive(deadline);
             }
         } catch (const StreamError& error) {
             // Without a connection nothing was sent. With one, the operation may have happened.
@@ -47,13 +44,10 @@ private:
 };
 
 WorkloadType counter_workload();  // in counter.cpp
-
 FAILOVER_PLUGIN(registry) {
-    const auto client = [](auto&... given) { return std::make_unique<MemcachedClient>(given...); };
-    register_system(registry, {.name = "memcached",
-                               .title = "Memcached",
-                               .service = "memcached",
-                               .client = client,
-                               .operations = {"delete", "increment"}});
+    System memcached{.name = "memcached", .title = "Memcached", .service = "memcached"};
+    memcached.client = [](auto&... given) { return std::make_unique<MemcachedClient>(given...); };
+    memcached.operations = {"delete", "increment"};
+    register_system(registry, memcached);
     registry.workloads.add(counter_workload());
 }

@@ -108,12 +108,8 @@ RunStatus RunStatus::of(const fs::path& run_dir) {
 }
 
 Json RunStatus::json() const {
-    Json status{{"running", running},
-                {"run", run_dir.string()},
-                {"file", card.file},
-                {"program", card.program},
-                {"lab", event::fields_of(start)["lab"]},
-                {"result", result}};
+    Json status{{"running", running},      {"run", run_dir.string()}, {"file", card.file},
+                {"program", card.program}, {"lab", start.lab},        {"result", result}};
     if (running) {
         status.update({{"pid", card.pid}, {"page", card.page}, {"doing", doing}, {"faults", faults}});
     }

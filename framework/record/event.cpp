@@ -34,18 +34,17 @@ void from_json(const Json& json, TaskFigures& figures) {
     figures = TaskFigures(json);
 }
 
-// Earlier releases stored `lab` in the place of the kind and its trait.
 void to_json(Json& json, const RunStarted& record) {
     FAILOVER_FIELDS(FAILOVER_WRITE_FIELD, format, version, run, seed, system, cluster, cluster_kind,
-                    disposable, nodes, services, client_timeout_ms)
-    json["lab"] = record.cluster_kind == "lab";
+                    disposable, lab, nodes, services, client_timeout_ms)
 }
 
+// Earlier releases stored only `lab`, from which the kind and its trait follow.
 void from_json(const Json& json, RunStarted& record) {
     read_field(json, "lab", record.disposable);
     record.cluster_kind = record.disposable ? "lab" : "hosts";
     FAILOVER_FIELDS(FAILOVER_READ_FIELD, format, version, run, seed, system, cluster, cluster_kind,
-                    disposable, nodes, services, client_timeout_ms)
+                    disposable, lab, nodes, services, client_timeout_ms)
 }
 
 void to_json(Json& json, const Coverage& record) {
@@ -156,6 +155,12 @@ const Finding* TaskFinished::first(Verdict wanted) const {
 
 Body parse(std::string_view kind, const Json& fields) {
     return parse_from(kind, fields);
+}
+
+double format_of(const Json& first_line) {
+    return first_line.contains("format") && first_line["format"].is_number()
+               ? first_line["format"].get<double>()
+               : 0;
 }
 
 Json fields_of(const Body& body) {

@@ -34,6 +34,7 @@ struct RunStarted {
     std::string cluster;  // its name
     std::string cluster_kind;
     bool disposable = false;
+    bool lab = false;  // for readers that know neither of the two above
     Strings nodes;
     std::vector<Service> services;
     std::optional<std::int64_t> client_timeout_ms;
@@ -220,6 +221,9 @@ using Body = std::variant<std::monostate, RunStarted, RunFinished, TaskPlanned, 
 Body parse(std::string_view kind, const Json& fields);
 void from_json(const Json& json, RunStarted& record);
 void from_json(const Json& json, TaskFinished& record);
+
+// The format that a run's first line states, whatever else the line holds; or 0.
+double format_of(const Json& first_line);
 
 Json fields_of(const Body& body);
 void emit(EventSink& sink, const Body& body);

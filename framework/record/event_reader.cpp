@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <failover/base/error.hpp>
 #include <failover/record/event_files.hpp>
 #include <failover/record/event_reader.hpp>
@@ -9,10 +11,9 @@ void require_known_layout(const fs::path& run_dir) {
     std::string first;
     std::getline(std::ifstream(events), first);
     // A replay needs no events, so they may be missing or damaged.
-    const Json start = Json::parse(first, nullptr, false);
-    if (start.contains("format") && start["format"].is_number() && start["format"] > events_format) {
-        throw InputError(events.string() + ": format " + to_text(start["format"]) +
-                         " needs a later version of failover");
+    if (const double format = event::format_of(Json::parse(first, nullptr, false)); format > events_format) {
+        throw InputError(
+            fmt::format("{}: format {} needs a later version of failover", events.string(), format));
     }
 }
 

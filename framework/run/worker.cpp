@@ -54,6 +54,7 @@ void announce_start(const Context& context) {
                                   .cluster = topology.name,
                                   .cluster_kind = topology.kind,
                                   .disposable = topology.traits.disposable,
+                                  .lab = topology.lab,
                                   .nodes = names_of(topology.nodes),
                                   .services = topology.services,
                                   .client_timeout_ms = context.settings.duration("client.timeout").count()});

@@ -102,8 +102,7 @@ TEST_F(Installed, ByCMakeWithAPluginBuiltAgainstIt) {
     EXPECT_THAT(read_file(prefix / "lib/systemd/system/machine-failover.service"),
                 HasSubstr("=\"" + prefix.string() + "/bin/machine-failover\" serve"));
 
-    EXPECT_LT(std::stoi(shell("cat my*/share/failover/plugin/{memcached.cpp,CMakeLists.txt} | grep -c .")),
-              60);
+    EXPECT_LT(std::stoi(shell("cat my*/share/failover/plugin/{memcached.cpp,CMakeLists.txt} | wc -l")), 60);
     EXPECT_LT(std::stoi(shell("cat my*/share/failover/plugin/counter.cpp | wc -l")), 100);
     const ProgramRun run = as_stranger(prefix, R"(cp -r ../my*/share/failover/plugin .; cd plugin
         cmake -B build -G Ninja; cmake --build build; failover run Failover.xml --out run)");
