@@ -9,6 +9,7 @@ option(FAILOVER_WITH_ZOOKEEPER "Build the ZooKeeper client" ON)
 option(FAILOVER_WITH_CHRONOS "Build the Chronos client, which needs ZooKeeper's" ON)
 option(FAILOVER_WITH_POSTGRES "Build the PostgreSQL client" ON)
 option(FAILOVER_WITH_HADOOP "Build the HDFS and HBase clients" ON)
+set(FAILOVER_ONLY_SYSTEMS "" CACHE STRING "The systems to build into the program; by default all")
 set(FAILOVER_SANITIZE "" CACHE STRING "Clang's sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -21,7 +21,7 @@ Registry registry_for(const fs::path& file, const Strings& overrides) {
     register_actions(registry);
     register_policies(registry);
     register_workloads(registry);
-    load_systems(registry, config);
+    load_systems(registry, built_in_systems(), config);
     register_scripts(registry);
     register_load_tool(registry);
     register_monitor_tool(registry);

@@ -12,9 +12,6 @@ foreach(list IN ITEMS plugin-interface.txt released-headers.txt)
   endforeach()
 endforeach()
 
-get_property(systems GLOBAL PROPERTY FAILOVER_SYSTEMS)
-target_compile_definitions(failover_run PRIVATE "FAILOVER_SYSTEMS=${systems}")
-
 # The tests' counterpart of the installed failover::plugin.
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -16,8 +16,6 @@ add_custom_target(tidy)
 add_custom_target(all_programs)
 add_custom_target(all_benchmarks)
 add_custom_target(all_unit_tests)
-add_custom_target(all_systems)
-add_dependencies(all_programs all_systems)
 # The systems' libraries also go into modules.
 add_compile_options(-fPIC $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
@@ -35,6 +33,7 @@ foreach(name IN ITEMS machine-failover tests)
 endforeach()
 
 # These need every folder's targets.
+cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/systems.cmake)
 cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/plugins.cmake)
 cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/package.cmake)
 
@@ -100,12 +99,12 @@ endfunction()
 
 # failover_system(NAME [PACKAGES ...] [HOLDS targets...] [LIBRARIES ...] USES ...): this folder as target
 # failover_NAME, and as the module system_NAME, which calls register_NAME(). HOLDS names the libraries of other
-# folders that go into the module. PACKAGES are Debian's that the module needs in order to load; if a library is
-# NOTFOUND, the system is only listed, so that the program can name them.
+# folders that go into the module. PACKAGES are Debian's that the module needs in order to load. If one of LIBRARIES
+# is NOTFOUND the system is only listed, so that the program can name them.
 function(failover_system name)
   cmake_parse_arguments(arg "" "" "PACKAGES;HOLDS;LIBRARIES;USES" ${ARGN})
-  list(JOIN arg_PACKAGES " and " packages)
-  set_property(GLOBAL APPEND_STRING PROPERTY FAILOVER_SYSTEMS "{\"${name}\", \"${packages}\"}, ")
+  set_property(GLOBAL APPEND PROPERTY FAILOVER_SYSTEMS ${name})
+  set_property(GLOBAL PROPERTY FAILOVER_PACKAGES_${name} ${arg_PACKAGES})
   if(arg_LIBRARIES MATCHES NOTFOUND)
     return()
   endif()
@@ -120,10 +119,7 @@ FAILOVER_PLUGIN(registry) { failover::register_${name}(registry); }\n")
   endforeach()
   target_include_directories(system_${name} PRIVATE ${PROJECT_BINARY_DIR}/include)
   target_link_libraries(system_${name} PRIVATE ${arg_LIBRARIES})
-  set_target_properties(system_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/failover/systems)
-  add_dependencies(all_systems system_${name})
-  install(TARGETS system_${name} DESTINATION lib/failover/systems)
+  set_target_properties(system_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/systems)
 endfunction()
 
 # failover_program(NAME [SOURCES ...] USES ...): an installed program in bin/.
@@ -144,7 +140,6 @@ function(failover_test name)
   target_compile_options(test_${name} PRIVATE -O0)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   if(arg_NEEDS)
-    list(TRANSFORM arg_NEEDS REPLACE "^failover$" "failover;all_systems")
     add_dependencies(test_${name} ${arg_NEEDS})
   endif()
   if(arg_LABEL STREQUAL unit)

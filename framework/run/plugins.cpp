@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <failover/base/pinned_inputs.hpp>
 #include <failover/core/plugin.hpp>
@@ -30,8 +31,7 @@ void require_own_version(const fs::path& file) {
     }
 }
 
-void load_plugin(Registry& registry, const fs::path& file) {
-    require_own_version(file);
+void load_library(Registry& registry, const fs::path& file) {
     void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* const entry = library != nullptr ? dlsym(library, "failover_register_plugin") : nullptr;
     if (entry == nullptr) {
@@ -40,48 +40,45 @@ void load_plugin(Registry& registry, const fs::path& file) {
     reinterpret_cast<void (*)(Registry&)>(entry)(registry);
 }
 
-struct BuiltInSystem {
-    std::string_view name;
-    std::string_view packages;  // Debian's, that hold its client library
-};
-
 // A key or a component's name that begins with the system's name asks for it, as `system` itself does.
-const GivenValue* request_for(const BuiltInSystem& system, const Config& config) {
+const GivenValue* request_for(const std::string& system, const Config& config) {
     for (const auto& [key, value] : config.properties()) {
-        const bool names_component = contains(
+        const bool names_components = contains(
             Strings{"system", "action.provider", "data.validator", "cluster.checker", "external.tool"}, key);
-        if (key.starts_with(std::string(system.name) + '.') ||
-            (names_component && std::ranges::any_of(split(lower(config.expand(value.text, value.origin))),
-                                                    [&](const std::string& name) {
-                                                        return key == "system"
-                                                                   ? name == system.name
-                                                                   : name.starts_with(system.name);
-                                                    }))) {
+        const Strings names =
+            names_components ? split(lower(config.expand(value.text, value.origin))) : Strings();
+        const auto is_its_own = [&](const std::string& name) {
+            return key == "system" ? name == system : name.starts_with(system);
+        };
+        if (key.starts_with(system + '.') || std::ranges::any_of(names, is_its_own)) {
             return &value;
         }
     }
     return nullptr;
 }
 
+void load_system(Registry& registry, const BuiltInSystem& system) {
+    if (system.module.empty()) {
+        throw InputError("it is not part of this build; `./dev build` adds it");
+    }
+    // The descriptor stays open, because the loader would take a later library at the same path for this one.
+    const int file = check_errno(memfd_create(std::string(system.name).c_str(), MFD_CLOEXEC), "memfd_create");
+    write_all(file, system.module);
+    load_library(registry, fmt::format("/proc/self/fd/{}", file));
+}
+
 }  // namespace
 
-void load_systems(Registry& registry, const Config& config) {
-    const fs::path folder = own_executable().parent_path().parent_path() / "lib/failover/systems";
-    for (const BuiltInSystem& system : std::initializer_list<BuiltInSystem>{FAILOVER_SYSTEMS}) {
-        const fs::path file = folder / fmt::format("{}.so", system.name);
+void load_systems(Registry& registry, const std::vector<BuiltInSystem>& systems, const Config& config) {
+    for (const BuiltInSystem& system : systems) {
         try {
-            load_plugin(registry, file);
+            load_system(registry, system);
         } catch (const InputError& error) {
-            if (const GivenValue* const request = request_for(system, config)) {
-                const std::string remedy =
-                    !fs::exists(file)         ? fmt::format("it is not built; run `./dev build`{}",
-                                                    system.packages.empty()
-                                                                ? ""
-                                                                : fmt::format(", which installs {}", system.packages))
-                            : system.packages.empty() ? "install failover again"
-                                              : fmt::format("install the package {}", system.packages);
-                request->origin.reject(fmt::format("the system {} cannot be loaded: {} ({})", system.name,
-                                                   remedy, error.what()));
+            const std::string remedy = system.module.empty() ? ", and installs" : "; install the package";
+            if (const GivenValue* const request = request_for(std::string(system.name), config)) {
+                request->origin.reject(fmt::format(
+                    "the system {} cannot be loaded: {}{}", system.name, error.what(),
+                    system.packages.empty() ? "" : fmt::format("{} {}", remedy, system.packages)));
             }
         }
     }
@@ -92,7 +89,8 @@ void load_plugins(Registry& registry, const Config& config) {
     for (const fs::path& file : plugin_files(config)) {
         try {
             if (loaded.insert(file).second) {
-                load_plugin(registry, as_saved(file));
+                require_own_version(as_saved(file));
+                load_library(registry, as_saved(file));
             }
         } catch (const std::exception& error) {
             config.properties().at("plugins").origin.reject(

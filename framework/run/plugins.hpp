@@ -2,13 +2,13 @@
 #pragma once
 
 #include <failover/core/registry.hpp>
+#include <failover/run/built_in_system.hpp>
 
 namespace failover {
 
-// Loads the built-in systems. Each is a plugin of its own, so that the program needs no system's client
-// library in order to start. One that cannot be loaded is left out, unless `config` asks for it: that is an
-// InputError which says what to install.
-void load_systems(Registry& registry, const Config& config);
+// A system that cannot be loaded is left out, unless `config` asks for it: that is an InputError which says
+// what to install.
+void load_systems(Registry& registry, const std::vector<BuiltInSystem>& systems, const Config& config);
 
 // Loads those that `plugins` names. Throws InputError, naming the plugin, if one is missing, is built for
 // another version of the interface or cannot register.

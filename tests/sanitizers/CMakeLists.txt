@@ -4,4 +4,4 @@ set_target_properties(planted PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 
 # What `./dev test threads` builds, and so which unit tests it runs.
 add_custom_target(threaded_parts)
-add_dependencies(threaded_parts failover all_systems zoo_store test_campaign test_web test_workload)
+add_dependencies(threaded_parts failover zoo_store test_campaign test_web test_workload)

@@ -25,7 +25,7 @@
       <start>
         exec java -Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData \
           -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.showDateTime=true \
-          -cp /usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar \
+          -cp ${var.jars}:/usr/share/java/slf4j-simple.jar \
           org.apache.zookeeper.server.quorum.QuorumPeerMain zoo.cfg
       </start>
       <!-- The port opens before there is a quorum. Only a server that serves tells its mode. -->

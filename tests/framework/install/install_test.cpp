@@ -135,8 +135,8 @@ TEST_F(Installed, StillBuildsAndRunsThePluginOfTheFirstRelease) {
 TEST_F(Installed, StartsWithoutAClientLibraryAndNamesItsPackageWhenItIsNeeded) {
     shell(R"(cmake --install "$BUILD" --prefix prefix)");
     EXPECT_THAT(shell("ldd prefix/bin/failover"), Not(ContainsRegex("hiredis|libpq|zookeeper|thrift")));
-    // The module now asks for a library that does not exist.
-    shell("sed -i s/libhiredis.so/libxxredis.so/ prefix/lib/failover/systems/redis.so");
+    // The Redis module inside the program now asks for a library that does not exist.
+    shell("sed -i s/libhiredis.so/libxxredis.so/ prefix/bin/failover");
     const fs::path prefix = workspace / "prefix";
     expect_first_campaign_to_pass(prefix);
     for (const std::string command :

@@ -1,3 +1,3 @@
 failover_library(campaign_testing USES failover_testing)
 target_compile_options(failover_campaign_testing PRIVATE -O0)
-add_dependencies(failover_campaign_testing failover all_systems)
+add_dependencies(failover_campaign_testing failover)

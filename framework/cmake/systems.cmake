@@ -1,0 +1,31 @@
+# Puts the systems' modules into the program. See run/built_in_system.hpp.
+get_property(systems GLOBAL PROPERTY FAILOVER_SYSTEMS)
+set(source ${PROJECT_BINARY_DIR}/built_in_systems.cpp)
+add_library(failover_systems STATIC ${source})
+set(data "")
+set(entries "")
+set(all_packages "")
+foreach(name IN LISTS systems)
+  get_property(packages GLOBAL PROPERTY FAILOVER_PACKAGES_${name})
+  list(APPEND all_packages ${packages})
+  list(JOIN packages " and " packages)
+  set(module "{}")
+  if(TARGET system_${name} AND (NOT FAILOVER_ONLY_SYSTEMS OR name IN_LIST FAILOVER_ONLY_SYSTEMS))
+    set(file ${PROJECT_BINARY_DIR}/systems/libsystem_${name}.so)
+    string(APPEND data "extern \"C\" const char ${name}_module[], ${name}_module_end[];
+asm(R\"(.pushsection .rodata\n${name}_module: .incbin \"${file}\"\n${name}_module_end:\n.popsection)\");\n")
+    set(module "{${name}_module, ${name}_module_end}")
+    set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${file})
+    add_dependencies(failover_systems system_${name})
+  endif()
+  string(APPEND entries "{\"${name}\", \"${packages}\", ${module}}, ")
+endforeach()
+file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#include <failover/run/built_in_system.hpp>
+#pragma GCC visibility push(hidden)
+@data@#pragma GCC visibility pop
+std::vector<failover::BuiltInSystem> failover::built_in_systems() { return {@entries@}; }\n")
+target_include_directories(failover_systems PRIVATE ${PROJECT_BINARY_DIR}/include)
+target_link_libraries(failover PRIVATE failover_systems)
+
+list(REMOVE_DUPLICATES all_packages)
+list(JOIN all_packages ", " CPACK_DEBIAN_FAILOVER_PACKAGE_RECOMMENDS)
