@@ -137,6 +137,9 @@ ChosenComponents ChosenComponents::from(const Context& context) {
     if (settings.given("system")) {
         chosen.system = look_up(registry.systems, settings, "system", settings.text("system"));
     }
+    if (settings.given("workload")) {
+        look_up(registry.workloads, settings, "workload", settings.text("workload"));
+    }
     const std::string title = chosen.system != nullptr ? chosen.system->title : "";
     chosen.providers = choose(registry.providers, settings, "action.provider", title + "ActionProvider");
     chosen.validator = choose(registry.validators, settings, "data.validator", title + "DataValidator")[0];

@@ -34,6 +34,7 @@ Subcommand serve_command(CLI::App& app);
 Subcommand collect_command(CLI::App& app);
 
 // Every built-in component, and those that the configuration's plugins add. `file` may be empty.
-Registry registry_for(const fs::path& file, const Strings& overrides);
+// Without `needs_system`, it does not matter whether the configuration's system can be loaded.
+Registry registry_for(const fs::path& file, const Strings& overrides, bool needs_system = true);
 
 }  // namespace failover

@@ -12,7 +12,7 @@
 
 namespace failover {
 
-Registry registry_for(const fs::path& file, const Strings& overrides) {
+Registry registry_for(const fs::path& file, const Strings& overrides, bool needs_system) {
     const Config config = file.empty() ? Config::from_overrides(overrides) : Config::load(file, overrides);
     Registry registry;
     register_null_components(registry);
@@ -21,7 +21,7 @@ Registry registry_for(const fs::path& file, const Strings& overrides) {
     register_actions(registry);
     register_policies(registry);
     register_workloads(registry);
-    load_systems(registry, built_in_systems(), config);
+    load_systems(registry, built_in_systems(), config, needs_system);
     register_scripts(registry);
     register_load_tool(registry);
     register_monitor_tool(registry);

@@ -47,7 +47,7 @@ int heal_in_sandbox(const Setup& setup) {
 }
 
 int heal_cluster(const RunOptions& options) {
-    const Registry registry = registry_for(options.file, options.overrides);
+    const Registry registry = registry_for(options.file, options.overrides, false);
     NullEventSink silence;
     const Setup setup(registry, options.file, options.overrides, silence);
     if (setup.context.topology.traits.sandboxed) {

@@ -54,7 +54,7 @@ const ClusterKind& chosen_cluster_kind(const Registry& registry, const Config& c
         cluster, {{"kind", SettingType::choice, "hosts", "", names_of(registry.clusters.all())},
                   {"lab", SettingType::boolean, "false"}});
     if (given.given("lab") && given.given("kind") && given.flag("lab") != (given.text("kind") == "lab")) {
-        given.reject("lab", "contradicts kind");
+        given.reject("lab", "it says something else than `kind` does; give only one of the two");
     }
     return registry.clusters.at(given.flag("lab") ? "lab" : given.text("kind"));
 }

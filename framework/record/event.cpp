@@ -1,4 +1,5 @@
 // The one place that knows the names of events and of their fields.
+#include <failover/core/headline.hpp>
 #include <failover/record/fields.hpp>
 
 namespace failover {
@@ -140,11 +141,8 @@ TaskFigures::TaskFigures(Json figures) : all(std::move(figures)) {
     } else if (number("numbers")) {
         headline = "{numbers:number} in order";  // as earlier releases left it to their reports
     }
-    for (const std::string& part : split(' ' + headline, '{')) {
-        const std::string name = part.substr(0, part.find_first_of(":}"));
-        if (name != part) {
-            counts[name] = number(name.c_str()).value_or(0);
-        }
+    for (const std::string& name : counts_in_headline(headline)) {
+        counts[name] = number(name.c_str()).value_or(0);
     }
 }
 

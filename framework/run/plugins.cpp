@@ -69,17 +69,23 @@ void load_system(Registry& registry, const BuiltInSystem& system) {
 
 }  // namespace
 
-void load_systems(Registry& registry, const std::vector<BuiltInSystem>& systems, const Config& config) {
+void load_systems(Registry& registry, const std::vector<BuiltInSystem>& systems, const Config& config,
+                  bool required) {
     for (const BuiltInSystem& system : systems) {
         try {
             load_system(registry, system);
         } catch (const InputError& error) {
-            const std::string remedy = system.module.empty() ? ", and installs" : "; install the package";
-            if (const GivenValue* const request = request_for(std::string(system.name), config)) {
-                request->origin.reject(fmt::format(
-                    "the system {} cannot be loaded: {}{}", system.name, error.what(),
-                    system.packages.empty() ? "" : fmt::format("{} {}", remedy, system.packages)));
+            const std::string name(system.name);
+            const std::string remedy = system.module.empty() ? ", and installs " : "; install the package ";
+            const std::string reason =
+                error.what() + (system.packages.empty() ? "" : remedy + std::string(system.packages));
+            if (const GivenValue* const request = required ? request_for(name, config) : nullptr) {
+                request->origin.reject(fmt::format("the system {} cannot be loaded: {}", name, reason));
             }
+            registry.systems.add(
+                {.name = name,
+                 .help = "Cannot be loaded: " + reason,
+                 .settings = {{.name = name + ".*", .help = "The keys of a system that cannot be loaded."}}});
         }
     }
 }

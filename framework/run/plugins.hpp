@@ -6,9 +6,10 @@
 
 namespace failover {
 
-// A system that cannot be loaded is left out, unless `config` asks for it: that is an InputError which says
-// what to install.
-void load_systems(Registry& registry, const std::vector<BuiltInSystem>& systems, const Config& config);
+// A system that cannot be loaded is only listed, with the reason. If `config` asks for it and it is
+// `required`, that is an InputError which says what to install.
+void load_systems(Registry& registry, const std::vector<BuiltInSystem>& systems, const Config& config,
+                  bool required);
 
 // Loads those that `plugins` names. Throws InputError, naming the plugin, if one is missing, is built for
 // another version of the interface or cannot register.

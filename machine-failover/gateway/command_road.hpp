@@ -12,7 +12,7 @@ class CommandRoad final : public Road {
 public:
     // `prefix` is a line for `sh`, to which the relay's own arguments are added.
     CommandRoad(const std::string& prefix, const std::string& program)
-        : line_("exec " + prefix + ' ' + shell_quote(program) + " relay command") {}
+        : line_(prefix + ' ' + shell_quote(program) + " relay command") {}
 
     CommandResult deliver(const RelayRequest& relayed, const std::stop_token& stop) override {
         const TempDir scratch;

@@ -168,7 +168,9 @@ private:
 AgentReply answer_relayed(const Families& families, const Strings& arguments) {
     const bool by_salt = arguments.size() == 2 && arguments[0] == "salt";
     std::string line;
-    std::getline(std::cin, line);
+    if (!std::getline(std::cin, line)) {
+        throw InputError("the relay got nothing on its standard input, which a node's command must pass on");
+    }
     RelayRequest relayed = decode_relay_requests(line).at(by_salt ? arguments[1] : "");
     if (!is_plain_name(relayed.node)) {
         throw InputError(fmt::format("'{:.80}' cannot be a node's name", relayed.node));

@@ -121,7 +121,8 @@ Element service_on_node(const Config& config, Element service, const Settings& n
     if (std::ranges::count_if(Strings{"pidfile", "unit", "pid.command"},
                               [&](const std::string& name) { return attributes.given(name); }) != 1) {
         service.origin.reject(
-            "a <service> on an ssh= or salt= node needs exactly one of pidfile, unit and pid.command");
+            "a <service> on an ssh=, salt= or command= node needs exactly one of pidfile, unit and "
+            "pid.command");
     }
     service.attributes.clear();
     for (const std::string& name : attributes.given_under("")) {

@@ -49,6 +49,12 @@ System system_in(const std::string& line, const ScriptProcess& process, const Co
     const Json operations = greeting.value("operations", Json(needed));
     std::ranges::copy_if(optional, std::back_inserter(system.operations),
                          [&](const std::string& name) { return contains(operations, name); });
+    for (const Json& name : operations) {
+        if (name.is_string() && !contains(needed, name) && !contains(optional, name)) {
+            process.reject(line,
+                           "a list of operations without " + to_text(name) + ", which no workload uses");
+        }
+    }
     const auto offered = [&](const std::string& name) { return contains(operations, name); };
     if (!std::ranges::all_of(needed, offered) ||
         operations.size() != needed.size() + system.operations.size()) {

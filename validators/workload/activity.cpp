@@ -94,7 +94,14 @@ Strings Activity::shortfalls(const history::Faults& faults, std::optional<Time> 
     Strings lacking;
     for (const auto& [kind, successes] : successes_) {
         const std::string too_few = fmt::format("fewer than {} {}s succeeded", enough, kind);
-        if (!successes.enough_at || (!faults.empty() && *successes.enough_at > faults.front().span.from)) {
+        const auto is_of_kind = [&name = kind](const auto& route) { return route.first.second == name; };
+        if (!traffic_.empty() && std::ranges::none_of(traffic_, is_of_kind) &&
+            last_success_.begin()->second > Time::min()) {
+            lacking.push_back(
+                fmt::format("the workload planned no call of the kind {}, but some of the kind {}", kind,
+                            last_success_.begin()->first.first));
+        } else if (!successes.enough_at ||
+                   (!faults.empty() && *successes.enough_at > faults.front().span.from)) {
             lacking.push_back(too_few + " before the first fault" + commonest_error());
         } else if (recovered && !successes.enough_since(*recovered)) {
             lacking.push_back(too_few + " after recovery" + commonest_error());

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <failover/workload/activity.hpp>
+#include <failover/workload/checked_workload.hpp>
 #include <failover/workload/downtime.hpp>
 #include <failover/workload/history_folder.hpp>
 #include <failover/workload/live_validator.hpp>
@@ -22,7 +23,7 @@ public:
           system_(std::move(system)),
           options_(Options::from(context, system_)),
           type_(chosen_workload(context, system_)),
-          activity_(type_.make(context, options_, "")->kinds()),
+          activity_(make_checked(type_, context, options_, "")->kinds()),
           downtime_(options_) {}
 
     // Each thread's own destructor would wait for it before the next was even asked to stop.
@@ -35,7 +36,7 @@ public:
         history_path_ = folder / fmt::format("{}.jsonl", task);
         writer_.emplace(history_path_, largest_history);
         const std::string prefix = fmt::format("failover/{}/{}/", context_.run_id, task);
-        workload_ = type_.make(context_, options_, prefix);
+        workload_ = make_checked(type_, context_, options_, prefix);
         for (std::size_t copy = 0; copy < options_.client_count; ++copy) {
             for (const std::string& node : options_.routes) {
                 for (const Role role : {Role::writer, Role::reader}) {
@@ -87,7 +88,9 @@ public:
         const Strings shortfalls = gather_evidence(*authority, timeline, faults, stop);
         writer_->close(faults);
 
-        Judgement judgement = workload_->judge(faults);
+        Judgement judgement = concluded_ || workload_->judges_unfinished()
+                                  ? judge_checked(type_, *workload_, options_, faults)
+                                  : Judgement();
         replicas_->add_to(judgement, std::move(keys), shortfalls.empty(), stop);
         judgement.add(downtime_.judge(timeline, *recorder_));
         judgement.add({.figures = activity_.figures(faults)});
@@ -144,7 +147,13 @@ private:
     std::string run_in_turn(Client& client, std::optional<Call> (Workload::*plan)(),
                             const std::stop_token& stop) {
         std::unique_lock lock(mutex_);
-        while (const std::optional<Call> planned = (*workload_.*plan)()) {
+        const Duration longest = 10 * options_.final_read_timeout;
+        for (const Instant began = Clock::now(); const std::optional<Call> planned = (*workload_.*plan)();) {
+            if (stop.stop_requested() || since(began) > longest) {
+                return stop.stop_requested() ? "interrupted"
+                                             : fmt::format("{} still planned calls after {}", type_.name,
+                                                           format_duration(longest));
+            }
             const Instant deadline = Clock::now() + options_.final_read_timeout;
             for (Call call; !call.ok();) {
                 recorder_->begin(call = *planned, next_process_++, "");
@@ -223,13 +232,14 @@ private:
             return {"there was no final read, since the cluster was not seen to converge"};
         }
         Strings shortfalls = activity_.shortfalls(faults, recorder_->time_of(*timeline.recovered));
-        if (const std::string failure = run_in_turn(authority, &Workload::plan_conclusion, stop);
-            !failure.empty()) {
-            shortfalls.push_back("the final " + failure);
+        const std::string failure = run_in_turn(authority, &Workload::plan_conclusion, stop);
+        if (!failure.empty()) {
+            shortfalls.push_back("the workload could not be concluded: " + failure);
         }
         std::string unread = read_back_in_batches(
             authority, workload_->unsettled_keys(), options_.final_read_timeout, stop, options_.batch_size(),
             [this](const FinalRead& batch) { recorder_->settle(batch, next_process_); });
+        concluded_ = failure.empty() && unread.empty();
         if (!unread.empty()) {
             shortfalls.push_back(std::move(unread));
         }
@@ -249,9 +259,10 @@ private:
                  .message = join(shortfalls, "; ") + (stalled > 0s ? "; " + starved : "")});
         }
         if (!breakdown_.empty()) {
-            judgement.findings.push_back({.verdict = Verdict::error,
-                                          .kind = "validator-error",
-                                          .message = "a client broke: " + breakdown_});
+            judgement.findings.push_back(
+                {.verdict = Verdict::error,
+                 .kind = "validator-error",
+                 .message = fmt::format("a client broke: {} (workload {})", breakdown_, type_.name)});
         }
     }
 
@@ -272,6 +283,7 @@ private:
     std::int64_t next_process_ = 0;
     std::string breakdown_;
 
+    bool concluded_ = false;  // the conclusion and the final read are complete
     std::latch set_up_done_{1};
     std::string set_up_failure_;  // written only before that
 

@@ -18,6 +18,8 @@ public:
         }
     }
 
+    bool judges_unfinished() const override { return true; }
+
     Judgement judge(const history::Faults& faults) override {
         const history::Count found = std::exchange(violations_, {});
         Judgement judgement{.figures = {{"numbers", std::exchange(numbers_, 0)},

@@ -74,6 +74,8 @@ public:
         }
     }
 
+    bool judges_unfinished() const override { return true; }
+
     Judgement judge(const history::Faults& faults) override {
         history::Tally tally = ledger_.close();
         overwrites_.close(tally);

@@ -76,6 +76,8 @@ public:
         }
     }
 
+    bool judges_unfinished() const override { return true; }
+
     Judgement judge(const history::Faults& faults) override {
         for (const auto& [key, set] : sets_) {
             count_misses(set);

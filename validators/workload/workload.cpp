@@ -26,8 +26,8 @@ const WorkloadType& workload::chosen_workload(const Context& context, const Syst
         std::vector<WorkloadType> offered;
         std::ranges::copy_if(all, std::back_inserter(offered), is_offered);
         settings.reject("workload",
-                        fmt::format("{} needs a client that offers {}; this system's can run {}", named->name,
-                                    join(named->operations, " and "), join(names_of(offered))));
+                        fmt::format("{} needs a client that offers {}; this system can run only {}",
+                                    named->name, join(named->operations), join(names_of(offered))));
     }
     return *named;
 }

@@ -19,8 +19,8 @@ class Workload {
 public:
     virtual ~Workload() = default;
 
-    // The kinds of call of which enough must succeed, before the faults and after them, for a task to pass. A
-    // custom call's kind is its name; any other change is a "write".
+    // The kinds of call of which enough must succeed, before the faults and after them, for a task to pass.
+    // The kind of a Call::named() is its name, also for "cas". Any other call that changes data is a "write".
     virtual Strings kinds() const { return {"write", "read"}; }
 
     // The next call to make before the clients start, or nothing. It is repeated until it succeeds.
@@ -43,6 +43,9 @@ public:
     virtual void settle(const Call& /*final_read*/) {}
     // Judges what has happened since the last time. The figure `headline` words a pass; see Judgement.
     virtual Judgement judge(const history::Faults& faults) = 0;
+    // Whether judge() is sound although the set-up, the conclusion or the final read was cut short. If not,
+    // it is not called then, and the task is inconclusive at best.
+    virtual bool judges_unfinished() const { return false; }
     // The keys that are no longer needed, after judge().
     virtual Strings take_garbage() { return {}; }
 

@@ -3,6 +3,7 @@
 <configuration>
   <property name="system" value="zookeeper"/>
   <property name="var.force.sync" value="yes"/>
+  <property name="var.jars" value="/usr/share/java/zookeeper.jar"/>
 
   <cluster lab="true">
     <service name="zookeeper" nodes="n1,n2,n3" port="2181">

@@ -7,6 +7,11 @@ failover=${FAILOVER_BUILD:-build}/bin/failover
 read -ra storms <<<"${STORMS:-zookeeper:50:idle redis:50:idle postgres:50:idle etcd:100:idle \
 etcd:150:busy zookeeper:40:busy redis:30:busy postgres:30:busy}"
 work=$(mktemp -d)
+# Debian's ZooKeeper is not healthy enough: see docs/false-alarms.md. Its jar only brings the libraries.
+jars=${FAILOVER_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/failover}/storm-zookeeper/lib
+cp "$jars"/{zookeeper,commons-io}-*.jar "$work"
+chmod -R a+rX "$work"
+zookeeper=$(printf '%s:' "$work"/*.jar)/usr/share/java/zookeeper.jar
 spinner=''
 trap '[[ -z $spinner ]] || kill "$spinner"' EXIT
 
@@ -19,8 +24,8 @@ run_half() {
             wait -n "${running[@]}" || true
             mapfile -t running < <(jobs -rp | grep -vx "${spinner:-none}")
         fi
-        "$failover" run "tests/trust/storms/$system.xml" -D "rounds=$tasks" --out "$work/$system-$half" \
-            >"$work/$system-$half.out" 2>"$work/$system-$half.err" &
+        "$failover" run "tests/trust/storms/$system.xml" -D "rounds=$tasks" -D "var.jars=$zookeeper" \
+            --out "$work/$system-$half" >"$work/$system-$half.out" 2>"$work/$system-$half.err" &
         running+=($!)
     done
     ((${#running[@]} == 0)) || wait "${running[@]}" || true

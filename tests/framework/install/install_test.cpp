@@ -146,6 +146,8 @@ TEST_F(Installed, StartsWithoutAClientLibraryAndNamesItsPackageWhenItIsNeeded) {
         EXPECT_EQ(run.status, 3) << run;
         EXPECT_THAT(run.err, HasSubstr("install the package libhiredis0.14"));
     }
+    const ProgramRun heal = as_stranger(prefix, "failover heal Failover.xml -D system=redis -D redis.wait=1");
+    EXPECT_EQ(heal.status, 0) << heal;
 }
 
 }  // namespace

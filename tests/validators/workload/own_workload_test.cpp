@@ -59,7 +59,66 @@ TEST_F(OwnWorkload, ThatTheSystemCannotRunIsRefusedWithThoseThatItCan) {
     configure({"workload=set"});
     EXPECT_THAT(
         input_error_of([&] { begin_task(); }),
-        HasSubstr("set needs a client that offers add and read; this system's can run bookends, register"));
+        HasSubstr("set needs a client that offers add, read; this system can run only bookends, register"));
+}
+
+// Reads one key, and makes whichever mistake the test has set up.
+struct Mistaken final : Workload {
+    Strings kinds() const override { return needed; }
+    std::optional<Call> plan(Role /*role*/) override { return Call::named("read", "key"); }
+    std::optional<Call> plan_conclusion() override { return endless ? plan(Role::reader) : std::nullopt; }
+    void began(const Call& /*call*/) override {}
+    void ended(const Call& /*call*/) override {}
+    Judgement judge(const history::Faults& /*faults*/) override { return judged(); }
+
+    Strings needed{"read"};
+    bool endless = false;
+    std::function<Judgement()> judged = [] { return Judgement{{{Verdict::fail, "gone", "it is gone"}}}; };
+};
+
+class MistakenWorkload : public LiveValidatorTest {
+protected:
+    MistakenWorkload() {
+        registry.workloads.add(
+            {"mine", "", {"read"}, [this](const auto&...) { return std::make_unique<Mistaken>(model); }});
+        configure({"workload=mine", "client.final.timeout=20ms"});
+    }
+
+    Mistaken model;
+};
+
+TEST_F(MistakenWorkload, IsNotJudgedUnlessItWasConcluded) {
+    EXPECT_EQ(outcome_of(task_with(Bug::none)), "fail gone");
+    begin_task();
+    EXPECT_EQ(outcome_of(verdict()), "inconclusive too-little-evidence");
+    model.endless = true;
+    EXPECT_THAT(task_with(Bug::none).worst()->message, HasSubstr("mine still planned calls after 200ms"));
+}
+
+TEST_F(MistakenWorkload, WhoseJudgementMakesNoSenseIsAnErrorThatNamesIt) {
+    const std::vector<std::pair<Judgement, std::string>> cases{
+        {{{{Verdict::fail, "gone", ""}}}, "needs a kind and a message"},
+        {{{{Verdict::fail, "gone", "it is gone", {{"lines", "one"}}}}}, "list of strings"},
+        {{.figures = Json::array()}, "must be an object"},
+        {{.figures = {{"headline", "{swpas:swap}"}, {"swaps", 3}}}, "names swpas"},
+        {{.figures = {{"lost_writes", 3}}}, "gives no finding"}};
+    for (const auto& mistake : cases) {
+        model.judged = [&] { return mistake.first; };
+        const Judgement judgement = task_with(Bug::none);
+        EXPECT_EQ(outcome_of(judgement), "error validator-error");
+        EXPECT_THAT(judgement.worst()->message,
+                    testing::AllOf(HasSubstr("workload mine"), HasSubstr(mistake.second)));
+    }
+}
+
+TEST_F(MistakenWorkload, ThatNeverPlansAKindIsToldSo) {
+    model.needed = {"raed"};
+    model.judged = [] { return Judgement(); };
+    validator = registry.validators.at("MemoryDataValidator").make(*context);
+    validator->start(1);
+    store.await_calls(100);
+    timeline.recovered = Clock::now();
+    EXPECT_THAT(verdict().worst()->message, HasSubstr("no call of the kind raed, but some of the kind read"));
 }
 
 class RefusingClient final : public Client {
