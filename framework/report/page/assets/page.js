@@ -71,7 +71,8 @@ function drawVerdict() {
             open && result.tasks === 0 ? "No task has finished yet" : headline),
         rest.length > 0 && html("pre", {}, rest.join("\n")),
         result.violation && html("p", {}, `Also: ${result.violation}`),
-        (!live || live.report) && result.interrupted && html("p", {class: "notice"}, "Interrupted: this run did not reach its end."),
+        (!live || live.report) && result.interrupted &&
+            html("p", {class: "notice"}, "Interrupted: this run did not reach its end."),
         unreachable && html("p", {class: "notice"}, "The campaign no longer answers. Its verdict is in its report.html."),
         live && live.report && html("p", {}, "The campaign has ended. Its report is ", html("code", {}, live.report)),
         result.tasks > 0 && drawFigures(result),
