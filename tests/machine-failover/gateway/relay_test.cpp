@@ -153,7 +153,7 @@ TEST(GatewayFile, NamesTheLineOfAMistake) {
     const TempDir dir;
     const std::string node = R"(<node name="n1" salt="m1"/>)";
     const std::vector<std::pair<std::string, std::string>> mistakes{
-        {R"(<node name="n1"/>)", "needs ssh= or salt="},
+        {R"(<node name="n1"/>)", "needs ssh=, salt= or command="},
         {R"(<node name="n1" ssh="u@h" salt="m"/>)", "not both"},
         {R"(<node name="n1" ssh="host"/>)", "is not user@host"},
         {R"(<node name="n1" ssh="u@h:70000"/>)", "is not user@host"},

@@ -55,10 +55,11 @@ TEST(Recovery, ACrashLoopRunsNoRejoinOnItsRunningService) {
     EXPECT_EQ(run.status, 0) << run;
 }
 
+// If n1 leads, the bridge cuts only two followers from each other, who have little to say.
 TEST(SafetyLimit, AKillWaitsForABridgeThatDependsOnItsNode) {
     Workspace workspace;
     const FinishedRun run = workspace.run_config(etcd_lab() + set_key("safety.max.nodes", "1") + R"(<task>
-        <action id="a" type="Partition" shape="bridge" target="n1" duration="1s"/>
+        <action id="a" type="Partition" shape="bridge" target="n1" duration="1s" idle="allow"/>
         <action type="KillProcess" target="n1" after="a" duration="100ms"/></task>)");
     ASSERT_EQ(run.status, 0) << run;
     const Json actions = run.journal("finished").at(0)["actions"];

@@ -46,7 +46,9 @@ TEST_F(Plugin, AndScriptsTravelWithAShrunkRun) {
 }
 
 TEST_F(Plugin, WhoseSystemsCheckerIsMisspeltIsRefused) {
-    expect_ending(property("plugins", "my plugin.so") + property("system", "walrus"), 3,
+    expect_ending(property("plugins", "my plugin.so") + property("system", "walrus") +
+                      property("script.checker", "") + harmless,
+                  3,
                   "its checker must be called WalrusClusterChecker, but a plugin adds WalrusClusterCheker");
 }
 

@@ -9,7 +9,7 @@ TEST(ChronosStart, ZooKeeperHasAQuorumFirstAndAServerThatExitsIsStartedAgain) {
     const FinishedRun run = workspace.run_config(
         "<include file='" + source_path("conf/examples/chronos/cluster.xml").string() + "'/>" + R"(
         <property><name>var.start</name><value><![CDATA[bash -c '
-          exec 3<>/dev/tcp/n3/2181; echo srvr >&3; grep -q ^Mode: <&3 || echo no quorum
+          exec 3<>/dev/tcp/n3/2181; echo srvr >&3; grep -q ^Mode: <&3 && echo quorum || echo no quorum
           test -e tried || { touch tried; exit 0; }
           exec chronos-stand-in chronos.cfg']]></value></property>
         <property name="action.provider" value="FileActionProvider"/><property name="rounds" value="1"/>
