@@ -46,7 +46,9 @@ while read -r system damage victim kind message <&3; do
         if [[ $outcome == "$kind "*"$message"* ]]; then
             right=$((right + 1))
         else
-            wrong="; MISSED, with: $outcome"
+            kept=$(mktemp -d)
+            mv "$scratch/run" "$scratch/output" "$kept" || true
+            wrong="; MISSED, with: $outcome; see $kept"
             status=1
         fi
     done

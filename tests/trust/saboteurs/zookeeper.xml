@@ -1,6 +1,7 @@
 <?xml version="1.0"?>
 <!-- A ZooKeeper server's log is edited while the server is down. The long commit log lets it rejoin without a
-     snapshot from the leader, which would repair it. -->
+     snapshot from the leader, which would repair it. The victim is n1, which never leads at the start: a former leader
+     gets a snapshot whenever it has logged a proposal that nobody else has. -->
 <configuration>
   <include file="common.xml"/>
   <property name="system" value="zookeeper"/>
