@@ -110,8 +110,9 @@ private:
 
     Offer read_task(const Element& element) const {
         element.allow_children({"action"});
-        const Settings attributes = config().attributes(element, {{"name"}, offer_weight});
-        Task task{.name = attributes.text("name")};
+        const Settings attributes = config().attributes(
+            element, {{"name"}, {"expect", SettingType::choice, "", "", {"failover"}}, offer_weight});
+        Task task{.name = attributes.text("name"), .expects_failover = attributes.given("expect")};
         for (const Element& child : element.children) {
             task.actions.push_back(read_action(child, checked_attributes(child, {}), task.actions.size()));
         }

@@ -6,6 +6,7 @@
 #include <failover/alert/alerter.hpp>
 #include <failover/alert/mail.hpp>
 #include <failover/alert/transfer.hpp>
+#include <failover/alert/webhook_body.hpp>
 #include <failover/base/error.hpp>
 #include <failover/base/log.hpp>
 
@@ -71,27 +72,10 @@ Delivery by_mail(const Settings& settings) {
     };
 }
 
-// Chat servers show `text`, and would take "<!channel>" in it for an order.
-std::string chat_text(std::string_view text) {
-    std::string escaped;
-    for (const char letter : text) {
-        escaped += letter == '&'   ? "&amp;"
-                   : letter == '<' ? "&lt;"
-                   : letter == '>' ? "&gt;"
-                                   : std::string(1, letter);
-    }
-    return escaped;
-}
-
 Delivery by_webhook(const Settings& settings) {
-    return [remote = remote_of(settings, "alert.webhook.url", {"http", "https"})](
-               const Alert& alert, const std::stop_token& stop) {
-        Json body = alert.fields;
-        body.update({{"format", 1},
-                     {"subject", alert.subject},
-                     {"summary", alert.text},
-                     {"text", chat_text(alert.text)}});
-        fetch(remote, {}, to_text(body), stop);
+    return [remote = remote_of(settings, "alert.webhook.url", {"http", "https"}),
+            body_of = webhook_body(settings)](const Alert& alert, const std::stop_token& stop) {
+        fetch(remote, {}, to_text(body_of(alert)), stop);
     };
 }
 
@@ -105,6 +89,8 @@ public:
           retries_(retries),
           censor_(censor),
           thread_([this](const std::stop_token& stop) { work(stop); }) {}
+
+    const std::string& name() const { return name_; }
 
     void add(const Alert& alert) {
         const std::scoped_lock lock(mutex_);
@@ -144,6 +130,9 @@ private:
                 return "";
             } catch (const std::exception& error) {
                 std::string why = censor_.censored(error.what());
+                if (why.find("certificate") != std::string::npos) {
+                    why += "; name the authority that signed it in alert.tls.ca";
+                }
                 if (retries > 0 && !stop.stop_requested()) {
                     log::warning("alert by {}: {}; trying again in {}", name_, why, format_duration(pause));
                 }
@@ -187,7 +176,7 @@ private:
 };
 
 Declarations Alerter::settings() {
-    return {
+    const Declarations own{
         {"alert.smtp.url", SettingType::text, "", "The mail server: smtp://HOST:587, or smtps://HOST:465."},
         {"alert.smtp.user", SettingType::text, "", "The user name for the mail server."},
         {"alert.smtp.password.file", SettingType::secret_path, "",
@@ -221,6 +210,7 @@ Declarations Alerter::settings() {
          100},
         {"alert.fold", SettingType::duration, "1h", "Failures of one kind within this time make one alert."},
     };
+    return own + webhook_body_settings();
 }
 
 Alerter::Alerter(const Config& config, const Settings& settings) : censor_(config) {
@@ -234,6 +224,12 @@ Alerter::Alerter(const Config& config, const Settings& settings) : censor_(confi
 }
 
 Alerter::~Alerter() = default;
+
+Strings Alerter::roads() const {
+    Strings names;
+    std::ranges::transform(channels_, std::back_inserter(names), &Channel::name);
+    return names;
+}
 
 void Alerter::send(Alert alert) {
     alert.subject = "[failover] " + censor_.censored(alert.subject);

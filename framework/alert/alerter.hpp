@@ -23,6 +23,9 @@ public:
     // Gives up what has not been delivered, and says so.
     ~Alerter();
 
+    // "mail" and "webhook", as far as they are configured.
+    Strings roads() const;
+
     // Returns at once. A delivery that fails is retried, and then logged.
     void send(Alert alert);
     // Waits until each alert has been delivered or given up, or for a stop request. Returns whether the last

@@ -27,7 +27,8 @@ Alert RunAlerts::about(const RunResult& result, const char* occasion, const std:
                 fmt::format("{}\nOn {}, from {}.{}\n", summary, card_.host, card_.file, closing),
                 {{"event", occasion}, {"host", card_.host}, {"run", run_dir_.string()}, {"replay", nullptr}}};
     const Json stored = result;
-    for (const char* const name : {"verdict", "reason", "kind", "failed_task", "interrupted"}) {
+    for (const char* const name :
+         {"verdict", "reason", "kind", "failed_task", "interrupted", "rto_ms", "rpo_ms", "labels"}) {
         alert.fields[name] = stored.at(name);
     }
     if (result.failed_task) {

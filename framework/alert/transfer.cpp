@@ -121,6 +121,12 @@ void send_mail(const Remote& remote, const MailAccount& account, const std::stri
                      : account.tls == MailAccount::Tls::if_offered ? CURLUSESSL_TRY
                                                                    : CURLUSESSL_NONE;
     transfer.set(CURLOPT_USE_SSL, tls);
+    // Where plain text would do, any certificate does. Debian's exim4 offers one that it has signed itself.
+    if (account.tls == MailAccount::Tls::if_offered && remote.ca.empty() &&
+        lower(remote.url).starts_with("smtp:")) {
+        transfer.set(CURLOPT_SSL_VERIFYPEER, 0L);
+        transfer.set(CURLOPT_SSL_VERIFYHOST, 0L);
+    }
     if (!account.user.empty()) {
         transfer.set(CURLOPT_USERNAME, account.user.c_str());
         transfer.set(CURLOPT_PASSWORD, account.password.c_str());

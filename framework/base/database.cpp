@@ -11,6 +11,8 @@ Json current_row(sqlite3_stmt* statement) {
     for (int column = 0; column < sqlite3_column_count(statement); ++column) {
         if (sqlite3_column_type(statement, column) == SQLITE_TEXT) {
             row.push_back(reinterpret_cast<const char*>(sqlite3_column_text(statement, column)));
+        } else if (sqlite3_column_type(statement, column) == SQLITE_FLOAT) {
+            row.push_back(sqlite3_column_double(statement, column));
         } else {
             row.push_back(sqlite3_column_int64(statement, column));
         }
@@ -67,7 +69,9 @@ Json Database::query(const std::string& sql, const Json& values) {
         ++index;
         check(value.is_string() ? sqlite3_bind_text(statement.get(), index,
                                                     value.get_ref<const std::string&>().c_str(), -1, nullptr)
-                                : sqlite3_bind_int64(statement.get(), index, value.get<std::int64_t>()));
+              : value.is_number_float()
+                  ? sqlite3_bind_double(statement.get(), index, value.get<double>())
+                  : sqlite3_bind_int64(statement.get(), index, value.get<std::int64_t>()));
     }
     Json rows = Json::array();
     int code = SQLITE_OK;

@@ -23,7 +23,7 @@ public:
 
     // Several statements, with no values.
     void run_script(const std::string& sql);
-    // `values` holds integers and strings for ?1, ?2... Returns the rows, each as an array.
+    // `values` holds numbers and strings for ?1, ?2... Returns the rows, each as an array.
     Json query(const std::string& sql, const Json& values = Json::array());
     // The same, but on the disk before it returns.
     Json query_durably(const std::string& sql, const Json& values);

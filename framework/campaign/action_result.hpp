@@ -31,6 +31,7 @@ struct ActionResult {
     std::optional<std::int64_t> contact;
     Strings hidden_by;  // the ids of the actions that explain why it met nothing
     bool leaves_damage = false;
+    bool took_out_leader = false;  // of a service that has other nodes
     std::optional<Finding> finding;
 
     // It was in force, and is not known to have met nothing.

@@ -98,6 +98,12 @@ private:
         if (obstacle.empty()) {
             result_.placement = placer_.placement();
             result_.footprint = placer_.footprint();
+            const Members members = parts_.observer.latest();
+            result_.took_out_leader = std::ranges::any_of(members, [&](const Member& member) {
+                return contains(member.roles, "leader") &&
+                       result_.footprint.out_of_action.touches(member.service, member.node) &&
+                       std::ranges::count(members, member.service, &Member::service) > 1;
+            });
             return true;
         }
         if (stop_.stop_requested()) {
@@ -187,8 +193,9 @@ private:
 
     // The last renewal tells whether the fault lasted. It comes just before the end, so as not to delay that.
     Proof hold() {
-        const Instant end =
-            plan_.until.empty() ? Clock::now() + plan_.duration.value_or(0ms) : Instant::max();
+        const Instant end = plan_.until.empty() || plan_.duration
+                                ? Clock::now() + plan_.duration.value_or(0ms)
+                                : Instant::max();
         const Instant last_renewal = end - 100ms;
         for (bool over = !type_.lasts; !over;) {
             const Instant pause = std::min(last_renewal, Clock::now() + time_between_holds);
@@ -196,7 +203,7 @@ private:
                 over = !sleep_until(pause, stop_) || pause == last_renewal;
             } else {
                 over = board_.await(Moment::parse(plan_.until), pause, stop_) != TaskBoard::Wait::not_yet ||
-                       stop_.stop_requested();
+                       stop_.stop_requested() || Clock::now() >= last_renewal;
             }
             placer_.action().hold();
         }

@@ -243,6 +243,16 @@ RoundResult Campaign::run_within_hours(CampaignParts parts, const Task& task) {
     return run_round(parts, task, *chosen_.validator->make(context_), standing_);
 }
 
+bool Campaign::await_tools() {
+    for (const auto& tool : tools_) {
+        if (const std::optional<Finding> finding = tool->await_ready(wind_up_.get_token())) {
+            report(*finding);
+            return false;
+        }
+    }
+    return !wind_up_.stop_requested();
+}
+
 void Campaign::run_rounds(const CampaignParts& parts) {
     const Verdict fatal = context_.settings.text("on.failure") == "stop" ? Verdict::fail : Verdict::error;
     const auto rounds_left = [&] { return planner_->rounds() == 0 || round_ < planner_->rounds(); };
@@ -309,7 +319,7 @@ void Campaign::run() {
     for (const auto& tool : tools_) {
         tool->start();
     }
-    {
+    if (await_tools()) {
         const std::jthread watch([this](const std::stop_token& done) { keep_watch(Clock::now(), done); });
         run_rounds({context_,
                     journal,

@@ -30,6 +30,7 @@ public:
 private:
     void begin(const Task& task, Journal& journal);
     bool await_start(HealthGate& health);
+    bool await_tools();
     bool faults_allowed() const;
     void pause();
     bool await_hours(HealthGate& health);

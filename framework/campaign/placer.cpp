@@ -53,7 +53,13 @@ Obstacle Placer::try_to_place() {
                       fmt::format("no node that may be faulted fits '{}'", selection.missing)};
     if (selection.missing.empty()) {
         placement_ = selection.placement;
-        action_ = make_action(placement_.nodes);
+        try {
+            action_ = make_action(placement_.nodes);
+        } catch (const InputError& error) {
+            // The action cannot be made for the roles as they are now, which may yet change.
+            board_.has_chosen(plan_.id);
+            return {Obstacle::Kind::other, error.what()};
+        }
         const Strings at_once =
             type_.one_node_at_a_time ? Strings{placement_.nodes.front()} : placement_.nodes;
         footprint_ = footprint_on(at_once, action_->out_of_action());
@@ -86,6 +92,16 @@ std::unique_ptr<Action> Placer::make_action(const Strings& nodes) {
                 return parts_.health.await(recovery, stop_).healthy() && !stop_.stop_requested();
             },
         .await_turn_of = [this](const std::string& node) { return await_turn_of(node); },
+        .holders_of =
+            [members = parts_.observer.latest()](const std::string& role) {
+                Strings holders;
+                for (const Member& member : members) {
+                    if (contains(member.roles, role)) {
+                        holders.push_back(member.node);
+                    }
+                }
+                return holders;
+            },
     });
 }
 
@@ -102,7 +118,7 @@ Footprint Placer::footprint_on(const Strings& nodes, const Strings& out_of_actio
                         .may_end_service = type_.may_end_service,
                         .weakened = action_->weakened(),
                         .peers = action_->peers(),
-                        .timed = plan_.until.empty()};
+                        .timed = plan_.until.empty() || plan_.duration};
     footprint.touched.nodes.insert(footprint.touched.nodes.end(), out_of_action.begin(), out_of_action.end());
     return footprint;
 }

@@ -36,7 +36,8 @@ std::map<std::string, Strings> dependencies(const Task& task) {
                 before_start.push_back(selector.argument);
             }
         }
-        Strings& before_end = waits[action.id + ".end"] = if_given(action.until);
+        const bool ends_itself = Moment::parse(action.until).is_election_after(action.id);
+        Strings& before_end = waits[action.id + ".end"] = ends_itself ? Strings() : if_given(action.until);
         before_end.push_back(action.id);
         waits["end"].push_back(action.until == "end" ? action.id : action.id + ".end");
     }
@@ -112,12 +113,15 @@ void PlanCheck::complete_action(PlannedAction& action) const {
     if (split(action.target).empty()) {
         action.target = type.default_target;
     }
-    if (action.duration && !action.until.empty()) {
+    const bool awaits_election = Moment::parse(action.until).is_election_after(action.id);
+    if (action.duration && !action.until.empty() && !awaits_election) {
         throw InputError(fmt::format("{} has both duration and until", type.name));
     }
     if (!type.lasts) {
         action.duration.reset();
         action.until.clear();
+    } else if (awaits_election) {
+        action.duration = action.duration.value_or(settings.duration("recovery.timeout"));
     } else if (action.until.empty() && !action.duration) {
         action.duration = settings.duration("action.duration");
     }

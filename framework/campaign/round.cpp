@@ -5,6 +5,7 @@
 #include <failover/campaign/recovery.hpp>
 #include <failover/campaign/round.hpp>
 #include <failover/config/censor.hpp>
+#include <failover/core/task_moment.hpp>
 
 namespace failover {
 namespace {
@@ -40,7 +41,35 @@ std::map<std::string, Strings> overlaps_in(const TaskResult& result) {
     return overlaps;
 }
 
-Judgement judge_actions(const CampaignParts& parts, TaskResult& result) {
+void judge_failover(const CampaignParts& parts, const Task& task, const TaskResult& result,
+                    Judgement& judgement) {
+    const std::optional<Duration> delay =
+        parts.observer.new_leader_after(result.timeline.faults.front().began);
+    const bool took_out_leader = std::ranges::any_of(
+        result.actions, [](const ActionResult& action) { return action.struck() && action.took_out_leader; });
+    if (delay) {
+        judgement.figures["new_leader_ms"] = delay->count();
+    }
+    if (took_out_leader || task.expects_failover) {
+        judgement.figures["failover"] = delay.has_value();
+    }
+    const bool has_leader = std::ranges::any_of(
+        parts.observer.latest(), [](const Member& member) { return contains(member.roles, "leader"); });
+    const bool waited = std::ranges::any_of(task.actions, [](const PlannedAction& action) {
+        return Moment::parse(action.until).is_election_after(action.id);
+    });
+    const std::string advice = !has_leader ? "see that the checker reports a leader"
+                               : waited    ? "give the fault a longer duration"
+                                           : "hold the fault for longer, or until=\"elected:ID\"";
+    if (!delay && task.expects_failover) {
+        judgement.findings.push_back({Verdict::inconclusive, "no-failover",
+                                      "a failover was expected, but no other node became leader; " + advice});
+    } else if (!delay && took_out_leader) {
+        parts.context.events.note("the fault on the leader caused no failover; to test one, " + advice);
+    }
+}
+
+Judgement judge_actions(const CampaignParts& parts, const Task& task, TaskResult& result) {
     Judgement judgement;
     if (std::optional<Finding> all_idle = judge_contact(parts, result)) {
         judgement.findings.push_back(std::move(*all_idle));
@@ -51,9 +80,7 @@ Judgement judge_actions(const CampaignParts& parts, TaskResult& result) {
         }
     }
     if (!result.timeline.faults.empty()) {
-        if (const auto delay = parts.observer.new_leader_after(result.timeline.faults.front().began)) {
-            judgement.figures["new_leader_ms"] = delay->count();
-        }
+        judge_failover(parts, task, result, judgement);
         result.course = {parts.observer.states_since(result.timeline.faults.front().began),
                          overlaps_in(result)};
         judgement.figures.update({{"states", result.course.states}, {"overlaps", result.course.overlaps}});
@@ -77,8 +104,11 @@ TaskResult act(const CampaignParts& parts, const Task& task, DataValidator& vali
     if (!parts.stops.wind_up.stop_requested()) {
         judgement.findings.push_back(
             {Verdict::inconclusive, "no-evidence",
-             fmt::format("no fault was injected, since too few operations succeeded in {}",
-                         format_duration(timeout))});
+             fmt::format("no fault was injected, since too few operations succeeded in {}{}",
+                         format_duration(timeout),
+                         parts.context.settings.given_under("client.endpoint").empty()
+                             ? ""
+                             : "; check client.endpoint")});
     }
     return {.timeline = {.task = task.timestamp}};
 }
@@ -129,7 +159,7 @@ RoundResult run_round(const CampaignParts& parts, const Task& task, DataValidato
     const Judgement recovery = await_recovery(parts, validator, result);
     validator.stop();
 
-    judgement.add(judge_actions(parts, result));
+    judgement.add(judge_actions(parts, task, result));
     if (std::optional<Finding> trouble = parts.health.take_agent_trouble()) {
         judgement.findings.push_back(std::move(*trouble));
     }
@@ -141,7 +171,12 @@ RoundResult run_round(const CampaignParts& parts, const Task& task, DataValidato
     judgement.add(data_first ? data : recovery);
     judgement.add(data_first ? recovery : data);
     for (const auto& tool : parts.tools) {
-        judgement.add(tool->task_ended(result.timeline, parts.stops.abort));
+        const Judgement of_tool = tool->task_ended(result.timeline, parts.stops.abort);
+        judgement.add(of_tool);
+        // A loss may reach back beyond the task's own writes.
+        if (of_tool.figures.contains("rpo_ms")) {
+            judgement.figures["rpo_ms"] = std::max(judgement.figures["rpo_ms"], of_tool.figures["rpo_ms"]);
+        }
     }
     if (standing) {
         judgement.findings.push_back(*standing);

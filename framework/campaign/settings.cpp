@@ -148,6 +148,12 @@ ChosenComponents ChosenComponents::from(const Context& context) {
         reject_misspelt_checker(context, title + "ClusterChecker");
     }
 
+    for (const char* const key : {"budget.rto", "budget.rpo"}) {
+        if (settings.given(key) && chosen.validator->inert) {
+            settings.reject(key, "nothing measures it: set `system`, or name a data.validator");
+        }
+    }
+
     // Tools run side by side, so one that a key chooses joins the others.
     const auto& tools = registry.tools.all();
     const std::string old_data = chosen.system != nullptr ? title + "ExternalDataValidator"
@@ -162,6 +168,12 @@ ChosenComponents ChosenComponents::from(const Context& context) {
                             (tool.name == old_data && !settings.given("external.tool"));
         if (wanted && !contains(chosen.tools, &tool)) {
             chosen.tools.push_back(&tool);
+        }
+    }
+
+    for (const std::string& key : settings.given_under("load.threshold.")) {
+        if (find_named(context.config.elements(), "load") == nullptr) {
+            settings.reject(key, "nothing measures it: the campaign has no <load>");
         }
     }
 

@@ -115,6 +115,7 @@ Subcommand start_command(CLI::App& app) {
     CLI::App* const parser = app.add_subcommand("start", "Run a campaign in the background");
     parser->add_option("FILE", options->file, "The configuration")->required();
     options->add_to(*parser);
+    options->add_labels_to(*parser);
     return {parser, [options] { return start_in_background(*options); }};
 }
 

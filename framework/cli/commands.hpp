@@ -17,6 +17,8 @@ Subcommand campaign_command(CLI::App& app);
 Subcommand replay_command(CLI::App& app);
 Subcommand shrink_command(CLI::App& app);
 Subcommand report_command(CLI::App& app);
+Subcommand compare_command(CLI::App& app);
+Subcommand alert_command(CLI::App& app);
 Subcommand init_command(CLI::App& app);
 Subcommand validate_command(CLI::App& app);
 Subcommand doctor_command(CLI::App& app);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <failover/base/log.hpp>
 #include <failover/record/result.hpp>
 #include <failover/run/controller.hpp>
 #include <failover/run/snapshot.hpp>
@@ -38,6 +39,16 @@ int replay(const ReplayArguments& given) {
             request.overrides.push_back(fmt::format("replay.from={}", *recorded.replay_from));
         }
     }
+    const bool own_scripts = std::ranges::any_of(
+        given.options.overrides, [](const std::string& key) { return key.starts_with("script.dir="); });
+    if (given.request.file.empty()) {
+        log::info("replaying the configuration as it was saved, in {}; to use today's, add --config FILE",
+                  request.file.string());
+        if (fs::exists(run_dir / "files/scripts") && !own_scripts) {
+            log::info("its scripts are the saved copies in {}; to use today's, add -D script.dir=FOLDER",
+                      (run_dir / "files/scripts").string());
+        }
+    }
     return run_until_signal(request, given.options);
 }
 
@@ -58,6 +69,7 @@ Subcommand replay_command(CLI::App& app) {
     parser->add_flag("--yes", given->agreed, "Agree to inject faults on real hosts");
     parser->add_flag("--dry-run", given->request.dry_run, "Print the planned tasks, and inject nothing");
     given->options.add_to(*parser);
+    given->options.add_labels_to(*parser);
     return {parser, [given] { return replay(*given); }};
 }
 

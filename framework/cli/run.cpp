@@ -15,6 +15,7 @@ Subcommand campaign_command(CLI::App& app) {
     parser->add_option("FILE", given->request.file, "The configuration")->required();
     parser->add_flag("--dry-run", given->request.dry_run, "Print the planned tasks, and inject nothing");
     given->options.add_to(*parser);
+    given->options.add_labels_to(*parser);
     return {parser, [given] { return run_until_signal(given->request, given->options); }};
 }
 

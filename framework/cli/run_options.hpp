@@ -15,6 +15,7 @@ struct RunOptions {
 
     void add_to(CLI::App& command);
     void add_overrides_to(CLI::App& command);
+    void add_labels_to(CLI::App& command);
     // --config and -D, for a command that needs no file.
     void add_keys_to(CLI::App& command);
 

@@ -34,6 +34,8 @@ struct ActionCall {
     // For a type that takes one node at a time: waits until the safety limit and the task's other faults let
     // it take `node` out of action, in the place of the node before. Returns why they never did, or empty.
     std::function<std::string(const std::string& node)> await_turn_of;
+    // The nodes that held this role when the action was placed.
+    std::function<Strings(const std::string& role)> holders_of;
 };
 
 class Action {

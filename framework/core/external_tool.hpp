@@ -16,6 +16,8 @@ public:
 
     // Called once the cluster is first healthy.
     virtual void start() = 0;
+    // Waits until the first fault may come. A finding ends the campaign without one.
+    virtual std::optional<Finding> await_ready(const std::stop_token& /*stop*/) { return std::nullopt; }
 
     virtual void task_began(std::int64_t /*task*/) {}
     // From any thread, when a fault begins and again when it has ended. Must return at once.

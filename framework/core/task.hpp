@@ -46,6 +46,7 @@ struct Task {
     std::int64_t timestamp = 0;  // epoch milliseconds, given by the campaign, unique within a run
     std::string name;
     std::vector<PlannedAction> actions;
+    bool expects_failover = false;  // it is inconclusive unless another node becomes leader
 
     bool operator==(const Task&) const = default;
 };

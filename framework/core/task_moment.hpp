@@ -24,6 +24,10 @@ struct Moment {
 
     // Whether the moment is seen by watching the cluster, and so may never be.
     bool is_observed() const { return kind >= Kind::election; }
+    // Whether, as the `until` of the action `own_id`, it is an election that this very action causes.
+    bool is_election_after(const std::string& own_id) const {
+        return (kind == Kind::election || kind == Kind::elected) && id == own_id;
+    }
     // The moment by which this one counts as having come: for an observed one, its action's heal.
     Moment at_the_latest() const { return is_observed() ? Moment{Kind::healed, id} : *this; }
 };

@@ -18,7 +18,8 @@ struct Node {
 struct Service {
     std::string name;
     Strings nodes;
-    int port = 0;  // 0: none
+    int port = 0;          // 0: none
+    bool rejoins = false;  // Cluster::prepare_restart() turns a former leader of it into a follower
 };
 
 // Gives a node's present address, from any thread.
@@ -46,8 +47,6 @@ struct ClusterTraits {
     bool sandboxed = false;
     // The campaign starts the services, and their agents know only what the campaign's file says.
     bool starts_services = false;
-    // Cluster::prepare_restart() can turn a former leader into a follower.
-    bool can_rejoin = false;
 };
 
 struct Topology {

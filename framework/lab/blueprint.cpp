@@ -149,6 +149,13 @@ void fill_instance(Instance& instance, LabReading& reading, const Element& eleme
             continue;
         }
         const std::string text = reading.text_of(part, instance.variables);
+        if (part.name == "started") {
+            if (instance.node ==
+                (attributes.given("nodes") ? attributes.list("nodes") : service.nodes).front()) {
+                instance.started.push_back(text);
+            }
+            continue;
+        }
         if (part.name == "init" || part.name == "ready") {
             (part.name == "init" ? instance.init : instance.ready).push_back(text);
             continue;
@@ -171,7 +178,7 @@ void fill_instance(Instance& instance, LabReading& reading, const Element& eleme
 }
 
 ServiceBlueprint read_service(Topology& topology, LabReading& reading, const Element& element) {
-    element.allow_children({"file", "init", "start", "stop", "ready", "rejoin"});
+    element.allow_children({"file", "init", "start", "stop", "ready", "started", "rejoin"});
     const Settings attributes = lab_service_attributes(reading.config, element);
     add_service(topology, attributes, element.origin);
     const Service& service = topology.services.back();
@@ -198,6 +205,7 @@ ServiceBlueprint read_service(Topology& topology, LabReading& reading, const Ele
         fill_instance(blueprint.instances.emplace_back(blank_instance(topology, service, node)), reading,
                       element, service);
     }
+    topology.services.back().rejoins = find_named(element.children, "rejoin") != nullptr;
     return blueprint;
 }
 
@@ -251,11 +259,10 @@ Blueprint Blueprint::read(const Config& config) {
         cluster.origin.reject("a lab has no gateway");
     }
     Blueprint blueprint{
-        .topology = {
-            .name = "lab",
-            .lab = true,
-            .kind = "lab",
-            .traits = {.disposable = true, .sandboxed = true, .starts_services = true, .can_rejoin = true}}};
+        .topology = {.name = "lab",
+                     .lab = true,
+                     .kind = "lab",
+                     .traits = {.disposable = true, .sandboxed = true, .starts_services = true}}};
     add_lab_nodes(blueprint.topology, config, cluster);
     LabReading reading{config, folder_links(config)};
     for (const Element& element : cluster.children) {

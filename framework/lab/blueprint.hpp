@@ -17,6 +17,7 @@ struct Instance {
     std::string start;
     std::string stop;  // empty: SIGTERM to every process
     Strings ready;
+    Strings started;              // run once every node of the service is ready
     std::vector<Element> rejoin;  // expanded on use, when the leader is known
 };
 

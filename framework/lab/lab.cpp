@@ -184,14 +184,19 @@ void Lab::check_later_programs(const Instance& instance, const std::stop_token& 
     }
 }
 
-void Lab::launch(const Instance& instance, const std::stop_token& stop) {
-    write_instance_files(instance);
-    for (const std::string& script : instance.init) {
+void Lab::run_steps(const Instance& instance, std::string_view element, const Strings& scripts,
+                    const std::stop_token& stop) const {
+    for (const std::string& script : scripts) {
         if (const CommandResult result = run_in(instance, script, stop); !result.ok()) {
-            fail_to_start(result.status, fmt::format("<init> of {} on {} {}", instance.service, instance.node,
-                                                     result.describe()));
+            fail_to_start(result.status, fmt::format("<{}> of {} on {} {}", element, instance.service,
+                                                     instance.node, result.describe()));
         }
     }
+}
+
+void Lab::launch(const Instance& instance, const std::stop_token& stop) {
+    write_instance_files(instance);
+    run_steps(instance, "init", instance.init, stop);
     try {
         agent(instance.node)->start_service(instance.service, {.stop = stop});
     } catch (const AgentError&) {
@@ -269,6 +274,9 @@ void Lab::start(const std::stop_token& stop) {
             map_in_parallel(batch, [&](const Instance& instance) { launch(instance, stop); });
             await_ready(service, batch, stop);
             map_in_parallel(batch, [&](const Instance& instance) { check_later_programs(instance, stop); });
+        }
+        for (const Instance& instance : service.instances) {
+            run_steps(instance, "started", instance.started, stop);
         }
     }
 }

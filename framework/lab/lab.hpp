@@ -40,6 +40,8 @@ private:
     CommandResult run_in(const Instance& instance, const std::string& script,
                          const std::stop_token& stop) const;
     void check_later_programs(const Instance& instance, const std::stop_token& stop) const;
+    void run_steps(const Instance& instance, std::string_view element, const Strings& scripts,
+                   const std::stop_token& stop) const;
     void launch(const Instance& instance, const std::stop_token& stop);
     std::string why_not_ready(const ServiceBlueprint& service, const Instance& instance,
                               const std::stop_token& stop);

@@ -37,7 +37,7 @@ void from_json(const Json& json, TaskFigures& figures) {
 
 void to_json(Json& json, const RunStarted& record) {
     FAILOVER_FIELDS(FAILOVER_WRITE_FIELD, format, version, run, seed, system, cluster, cluster_kind,
-                    disposable, lab, nodes, services, client_timeout_ms)
+                    disposable, lab, nodes, services, client_timeout_ms, labels)
 }
 
 // Earlier releases stored only `lab`, from which the kind and its trait follow.
@@ -45,7 +45,7 @@ void from_json(const Json& json, RunStarted& record) {
     read_field(json, "lab", record.disposable);
     record.cluster_kind = record.disposable ? "lab" : "hosts";
     FAILOVER_FIELDS(FAILOVER_READ_FIELD, format, version, run, seed, system, cluster, cluster_kind,
-                    disposable, lab, nodes, services, client_timeout_ms)
+                    disposable, lab, nodes, services, client_timeout_ms, labels)
 }
 
 void to_json(Json& json, const Coverage& record) {
@@ -128,7 +128,18 @@ TaskFigures::TaskFigures(Json figures) : all(std::move(figures)) {
     longest_outage_ms = number("longest_outage_ms");
     new_leader_ms = number("new_leader_ms");
     converge_ms = number("converge_ms");
-    for (const char* const name : {"longest_outage_ms", "new_leader_ms", "converge_ms", "lost_span_ms"}) {
+    rto_ms = number("rto_ms");
+    rpo_ms = number("rpo_ms");
+    if (all.contains("failover") && all["failover"].is_boolean()) {
+        failover = all["failover"].get<bool>();
+    }
+    if (const LoadSecond load = all.contains("load") ? all["load"].get<LoadSecond>() : LoadSecond();
+        load.requests > 0) {
+        load_p99_ms = load.measured_latency().p99;
+        load_error_ratio = static_cast<double>(load.errors) / static_cast<double>(load.requests);
+    }
+    for (const char* const name :
+         {"longest_outage_ms", "new_leader_ms", "converge_ms", "lost_span_ms", "rto_ms", "rpo_ms"}) {
         if (const auto time = number(name)) {
             times[name] = *time;
         }
@@ -149,6 +160,19 @@ TaskFigures::TaskFigures(Json figures) : all(std::move(figures)) {
 const Finding* TaskFinished::first(Verdict wanted) const {
     const auto found = std::ranges::find(findings, wanted, &Finding::verdict);
     return found == findings.end() ? nullptr : &*found;
+}
+
+std::string TaskFinished::group() const {
+    Strings types;
+    Strings roles;
+    for (const ActionRecord& action : actions) {
+        types.push_back(action.type);
+        std::ranges::copy_if(action.roles, std::back_inserter(roles), [&](const std::string& role) {
+            return !role.empty() && !contains(roles, role);
+        });
+    }
+    std::ranges::sort(roles);
+    return (name.empty() ? join(types, " + ") : name) + (roles.empty() ? "" : " (" + join(roles) + ")");
 }
 
 Body parse(std::string_view kind, const Json& fields) {

@@ -38,6 +38,7 @@ struct RunStarted {
     Strings nodes;
     std::vector<Service> services;
     std::optional<std::int64_t> client_timeout_ms;
+    std::map<std::string, std::string> labels;
 
     // What people call the cluster: "staging", or "lab".
     const std::string& place() const { return disposable ? cluster_kind : cluster; }
@@ -88,7 +89,12 @@ struct TaskFigures {
     std::optional<std::int64_t> longest_outage_ms;
     std::optional<std::int64_t> new_leader_ms;
     std::optional<std::int64_t> converge_ms;
-    Counts times;  // the three above and their like, by name, where they were measured
+    std::optional<std::int64_t> rto_ms;
+    std::optional<std::int64_t> rpo_ms;
+    std::optional<bool> failover;  // whether one followed, if the task took out a leader or expected one
+    std::optional<double> load_p99_ms;
+    std::optional<double> load_error_ratio;
+    Counts times;  // the times above and their like, by name, where they were measured
     std::string headline;
     Counts counts;  // those that the headline names
 };
@@ -112,6 +118,13 @@ struct TaskFinished : EarlierDamage {
 
     // The first finding with this verdict, or null. A task whose verdict is `error` may have a failure too.
     const Finding* first(Verdict wanted) const;
+    // What its figures are grouped by, since a leader's failure is not like a follower's: its name and the
+    // roles that it hit, as in "KillProcess (leader)".
+    std::string group() const;
+    // Whether its figures say something about the cluster.
+    bool is_telling() const {
+        return !cut_short && !set_aside && (verdict == Verdict::pass || verdict == Verdict::fail);
+    }
 };
 
 struct Fault {

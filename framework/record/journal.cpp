@@ -37,6 +37,9 @@ void add_outcome(RecordedTask& task, const event::TaskFinished& finished) {
     task.verdict = to_string(violation != nullptr ? Verdict::fail : finished.verdict);
     task.violation = violation != nullptr ? violation->kind : "";
     task.replay_from = finished.replay_from;
+    task.group = finished.is_telling() ? finished.group() : "";
+    task.figures = finished.figures;
+    task.figures.all = Json::object();
     for (const event::ActionRecord& action : finished.actions) {
         if (action.began && action.ended) {
             task.periods[action.id] = {Duration(*action.began), Duration(*action.ended)};
@@ -54,7 +57,8 @@ void add_record(std::vector<RecordedTask>& tasks, const Json& record) {
     }
     const std::int64_t timestamp = record.at("timestamp");
     if (event == "planned") {
-        tasks.push_back({{timestamp, record.value("name", ""), record.at("actions")}});
+        tasks.push_back({{timestamp, record.value("name", ""), record.at("actions"),
+                          record.value("expect", "") == "failover"}});
     } else if (tasks.empty() || tasks.back().task.timestamp != timestamp) {
         throw InputError(fmt::format("task {} is not the one that was last planned", timestamp));
     } else if (event == "injecting") {
@@ -76,8 +80,11 @@ Journal::Journal(const fs::path& file) : file_(open_file(file, O_WRONLY | O_CREA
 }
 
 void Journal::planned(const Task& task) {
-    append("planned", task.timestamp,
-           {{"format", journal_format}, {"name", task.name}, {"actions", task.actions}});
+    Json fields{{"format", journal_format}, {"name", task.name}, {"actions", task.actions}};
+    if (task.expects_failover) {
+        fields["expect"] = "failover";
+    }
+    append("planned", task.timestamp, std::move(fields));
 }
 
 void Journal::injecting(std::int64_t task, const PlannedAction& action, const Placement& placement,

@@ -42,7 +42,9 @@ struct RecordedTask {
     std::string verdict;  // empty if it never finished
     // The first earlier task whose lasting damage may have made this one fail.
     std::optional<std::int64_t> replay_from;
-    std::string violation;  // the kind of its first failure, or empty
+    std::string group;           // see TaskFinished::group(); empty unless its figures are telling
+    event::TaskFigures figures;  // without `all`
+    std::string violation;       // the kind of its first failure, or empty
     // By the id of each action that was injected: when it began and ended, in epoch milliseconds.
     std::map<std::string, std::pair<Duration, Duration>> periods;
 };

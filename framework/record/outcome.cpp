@@ -91,6 +91,7 @@ void RunTally::add_task(const event::TaskFinished& task) {
         return;
     }
     ++judged_tasks_;
+    add_to_group(task);
     for (const Finding& finding : task.findings) {
         add_finding(finding, task, &task);
     }
@@ -126,6 +127,22 @@ void RunTally::add_figures(const event::TaskFinished& task) {
                 of_type.spreads[name].add(time);
             }
         }
+    }
+}
+
+void RunTally::add_to_group(const event::TaskFinished& task) {
+    // Random tasks of several actions have ever new names.
+    constexpr std::size_t most_groups = 200;
+    if (!task.is_telling()) {
+        return;
+    }
+    const std::string name = task.group();
+    GroupFigures& group =
+        by_task_[by_task_.size() < most_groups || by_task_.contains(name) ? name : "other tasks"];
+    ++group.tasks;
+    group.without_failover += task.figures.failover == false ? 1 : 0;
+    for (const auto& [figure, time] : task.figures.times) {
+        group.spreads[figure].add(time);
     }
 }
 
@@ -190,7 +207,20 @@ RunResult RunTally::result() const {
                      .lost_writes = totals_.lost_writes,
                      .stale_reads = totals_.stale_reads,
                      .longest_outage_ms = totals_.longest_outage_ms,
+                     .labels = began.labels,
                      .tool_figures = tool_figures_};
+    for (const auto& [name, figures] : by_task_) {
+        GroupSummary& group = result.by_task[name] = {figures.tasks, figures.without_failover};
+        for (const auto& [figure, distribution] : figures.spreads) {
+            group.times[figure] = distribution.spread();
+        }
+        for (const auto& [figure, worst] :
+             {std::pair("rto_ms", &result.rto_ms), std::pair("rpo_ms", &result.rpo_ms)}) {
+            if (group.times.contains(figure)) {
+                worst->emplace(std::max(worst->value_or(0), group.times[figure].max));
+            }
+        }
+    }
     if (result.verdict == Verdict::error && first_causes_.contains(Verdict::fail)) {
         result.violation = first_causes_.at(Verdict::fail).reason;
     }

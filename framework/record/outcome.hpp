@@ -21,7 +21,7 @@ public:
                                                 judged_tasks_, inconclusive_tasks_, failed_tasks_, last_task_,
                                                 failed_task_, data_checked_, numbers_, totals_, by_action_,
                                                 worst_, first_causes_, replay_from_, between_tasks_,
-                                                headline_, counts_)
+                                                headline_, counts_, by_task_)
 
 private:
     // How often each whole number of milliseconds was measured.
@@ -48,6 +48,14 @@ private:
         NLOHMANN_DEFINE_TYPE_INTRUSIVE_WITH_DEFAULT(ActionFigures, tasks, spreads, planned, proven, idle)
     };
 
+    struct GroupFigures {
+        std::int64_t tasks = 0;
+        std::int64_t without_failover = 0;
+        std::map<std::string, Distribution> spreads;
+
+        NLOHMANN_DEFINE_TYPE_INTRUSIVE(GroupFigures, tasks, without_failover, spreads)
+    };
+
     struct Totals {
         std::int64_t acknowledged_writes = 0;
         std::int64_t lost_writes = 0;
@@ -68,6 +76,7 @@ private:
 
     void add_task(const event::TaskFinished& task);
     void add_figures(const event::TaskFinished& task);
+    void add_to_group(const event::TaskFinished& task);
     // `task` is null for a finding between tasks.
     void add_finding(const Finding& finding, const event::EarlierDamage& damage,
                      const event::TaskFinished* task);
@@ -95,6 +104,7 @@ private:
     Counts counts_;             // those that the headline names
     std::int64_t numbers_ = 0;  // a count that checkpoints of earlier releases hold apart
     std::map<std::string, ActionFigures> by_action_;
+    std::map<std::string, GroupFigures> by_task_;
     Verdict worst_ = Verdict::pass;          // leaving inconclusive tasks aside
     std::map<Verdict, Cause> first_causes_;  // the first of each rank
 };

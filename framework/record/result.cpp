@@ -13,12 +13,17 @@ void to_json(Json& json, const ActionSummary& record) {
     FAILOVER_FIELDS(FAILOVER_WRITE_FIELD, tasks, planned, proven, idle)
 }
 
+void to_json(Json& json, const GroupSummary& record) {
+    json = record.times;
+    FAILOVER_FIELDS(FAILOVER_WRITE_FIELD, tasks, without_failover)
+}
+
 void to_json(Json& json, const RunResult& record) {
     json = record.tool_figures;
     FAILOVER_FIELDS(FAILOVER_WRITE_FIELD, format, verdict, reason, kind, witness, violation, interrupted,
                     seed, client_timeout_ms, tasks, failed_tasks, inconclusive_tasks, failed_task,
                     replay_from, between_tasks, repeats, failed_repeats, acknowledged_writes, lost_writes,
-                    stale_reads, longest_outage_ms, by_action)
+                    stale_reads, longest_outage_ms, rto_ms, rpo_ms, labels, by_action, by_task)
 }
 
 void RunResult::save(const fs::path& run_dir) const {
@@ -37,7 +42,7 @@ std::optional<RunResult> RunResult::load(const fs::path& run_dir) {
             throw InputError(
                 fmt::format("{}: format {} needs a later version of failover", file, record.format));
         }
-        FAILOVER_FIELDS(FAILOVER_READ_FIELD, verdict, kind, failed_tasks, failed_task, replay_from)
+        FAILOVER_FIELDS(FAILOVER_READ_FIELD, verdict, kind, failed_tasks, failed_task, replay_from, labels)
         record.between_tasks = json.value("between_tasks", record.failed_task && record.failed_tasks == 0);
         return record;
     } catch (const Json::exception& error) {

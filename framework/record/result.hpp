@@ -23,6 +23,13 @@ struct ActionSummary {
     std::map<std::string, Spread> times;  // over those tasks; see TaskFigures::times
 };
 
+// Of the tasks that share a TaskFinished::group().
+struct GroupSummary {
+    std::int64_t tasks = 0;
+    std::int64_t without_failover = 0;  // that took out a leader, or expected a failover, and saw none
+    std::map<std::string, Spread> times;
+};
+
 struct RunResult {
     int format = result_format;
     Verdict verdict = Verdict::inconclusive;
@@ -45,12 +52,16 @@ struct RunResult {
     std::int64_t lost_writes = 0;
     std::int64_t stale_reads = 0;
     std::int64_t longest_outage_ms = 0;
+    Nullable<std::int64_t> rto_ms;  // the worst of the tasks, or null if none measured it
+    Nullable<std::int64_t> rpo_ms;
+    std::map<std::string, std::string> labels;
     std::map<std::string, ActionSummary> by_action;
+    std::map<std::string, GroupSummary> by_task;
     Json tool_figures = Json::object();  // stored beside the other fields
 
     void save(const fs::path& run_dir) const;
-    // Reads only the fields that say which task failed and how. Nothing if the run has left no result.
-    // Throws InputError if it is damaged, or of a later version.
+    // Reads only the fields that say which task failed and how, and the labels. Nothing if the run has left
+    // no result. Throws InputError if it is damaged, or of a later version.
     static std::optional<RunResult> load(const fs::path& run_dir);
 };
 

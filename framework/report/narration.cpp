@@ -81,7 +81,10 @@ std::string describe_plan(const PlannedAction& plan) {
                             plan.after.empty() ? "the start" : plan.after);
     }
     if (plan.duration || !plan.until.empty()) {
-        text += plan.duration ? ", for " + format_duration(*plan.duration) : ", until " + plan.until;
+        text += plan.until.empty() ? "" : ", until " + plan.until;
+        text += plan.duration
+                    ? (plan.until.empty() ? ", for " : ", for at most ") + format_duration(*plan.duration)
+                    : "";
     }
     for (const auto& [name, value] : plan.params) {
         text += fmt::format(", {}={}", name, value);

@@ -5,6 +5,9 @@
 
 namespace failover {
 
+// "branch=main, build=412".
+std::string describe_labels(const std::map<std::string, std::string>& labels);
+
 std::string summary_text(const RunResult& result, const fs::path& run_dir, const ReplayCommand& replay);
 
 }  // namespace failover

@@ -12,6 +12,9 @@ namespace failover {
 Declarations output_settings() {
     return {{"output.dir", SettingType::path, "runs",
              "The folder that holds failover.db, a directory for each run, and the link `latest`."},
+            {"label.*", SettingType::text, "",
+             "A label of the run, such as the build under test. It is kept in result.json and the history; "
+             "--label sets one too."},
             {"output.retention", SettingType::duration, "0",
              "A campaign begins by removing the run directories in output.dir that are older than this; 0 "
              "keeps all."}};

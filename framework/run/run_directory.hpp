@@ -5,6 +5,9 @@
 
 namespace failover {
 
+// Of the keys that label a run.
+constexpr std::string_view label_prefix = "label.";
+
 Declarations output_settings();
 
 // Makes `out`, which must be new or empty; or without it a new directory in `output_dir`, to which `latest`

@@ -19,8 +19,9 @@ constexpr std::uintmax_t largest_copied_file = std::uintmax_t{64} << 20;
 // These keys are not saved: a replay has its own output directory and sends no alerts, and a webhook's URL is
 // a secret.
 bool is_for_this_run_only(const std::string& key) {
-    return key == "deadline" || contains(Strings{"alert.", "store.", "collect.", "http.", "output."},
-                                         key.substr(0, key.find('.') + 1));
+    return key == "deadline" ||
+           contains(Strings{"alert.", "store.", "collect.", "http.", "output.", "label."},
+                    key.substr(0, key.find('.') + 1));
 }
 
 // A file that cannot be reached keeps its name here; whoever reads it reports why.

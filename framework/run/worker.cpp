@@ -9,6 +9,7 @@
 #include <failover/record/event.hpp>
 #include <failover/record/event_log.hpp>
 #include <failover/record/run_card.hpp>
+#include <failover/run/run_directory.hpp>
 #include <failover/run/setup.hpp>
 #include <failover/run/worker.hpp>
 #include <machine-failover/client/client.hpp>
@@ -46,6 +47,10 @@ private:
 
 void announce_start(const Context& context) {
     const Topology& topology = context.topology;
+    std::map<std::string, std::string> labels;
+    for (const std::string& key : context.settings.given_under(label_prefix)) {
+        labels[key.substr(label_prefix.size())] = context.settings.text(key);
+    }
     event::emit(context.events,
                 event::RunStarted{.version = FAILOVER_VERSION,
                                   .run = context.run_id,
@@ -57,7 +62,8 @@ void announce_start(const Context& context) {
                                   .lab = topology.lab,
                                   .nodes = names_of(topology.nodes),
                                   .services = topology.services,
-                                  .client_timeout_ms = context.settings.duration("client.timeout").count()});
+                                  .client_timeout_ms = context.settings.duration("client.timeout").count(),
+                                  .labels = labels});
 }
 
 // Emits each agent's own account of what works on its node.

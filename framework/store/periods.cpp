@@ -1,3 +1,4 @@
+#include <failover/store/group_totals.hpp>
 #include <failover/store/periods.hpp>
 #include <failover/store/totals.hpp>
 
@@ -12,7 +13,8 @@ constexpr const char* select_totals = R"(
     GROUP BY type)";
 
 // The rows that cover `span`: whole days, and finer ones for its ragged ends.
-std::vector<Json> rows_covering(Database& database, TimeSpan span, const std::string& subject, bool whole) {
+std::vector<Json> rows_covering(TimeSpan span,
+                                const std::function<Json(std::int64_t grain, TimeSpan)>& rows_in) {
     std::vector<Json> rows;
     std::vector<TimeSpan> left{span};
     for (const std::int64_t grain : total_grains) {
@@ -22,13 +24,33 @@ std::vector<Json> rows_covering(Database& database, TimeSpan span, const std::st
                 left.push_back({from, to});
                 continue;
             }
-            const Json found =
-                database.query(select_totals, {grain, whole ? 1 : 0, inner.from, inner.to, subject});
+            const Json found = rows_in(grain, inner);
             rows.insert(rows.end(), found.begin(), found.end());
             left.insert(left.end(), {{from, inner.from}, {inner.to, to}});
         }
     }
     return rows;
+}
+
+std::vector<Json> rows_covering(Database& database, TimeSpan span, const std::string& subject, bool whole) {
+    return rows_covering(span, [&](std::int64_t grain, TimeSpan part) {
+        return database.query(select_totals, {grain, whole ? 1 : 0, part.from, part.to, subject});
+    });
+}
+
+Json group_trends_in(Database& database, TimeSpan span, const std::string& subject) {
+    Json trends = Json::object();
+    const auto rows_in = [&](std::int64_t grain, TimeSpan part) {
+        return group_totals_in(database, grain, part.from, part.to, subject);
+    };
+    for (const Json& row : rows_covering(span, rows_in)) {
+        Json& trend =
+            *trends[row[0].get<std::string>()].emplace(row[1].get<std::string>(), Json::object()).first;
+        trend = {{"count", trend.value("count", 0) + row[2].get<int>()},
+                 {"sum", trend.value("sum", 0.0) + row[3].get<double>()},
+                 {"max", std::max(trend.value("max", 0.0), row[4].get<double>())}};
+    }
+    return trends;
 }
 
 void add_to(Json& object, const char* name, const Json& amount) {
@@ -83,7 +105,10 @@ Json bars_of(Database& database, TimeSpan span, const std::string& subject) {
     for (TimeSpan part{span.from, span.from}; part.to < span.to;) {
         part = {part.to, std::min(span.to, monthly ? next_month(part.to) : floor_to(part.to, grain) + grain)};
         Json bar = totals_in(database, part, subject);
-        bar.update({{"from", part.from}, {"to", part.to}, {"trends", trends_in(database, part, subject)}});
+        bar.update({{"from", part.from},
+                    {"to", part.to},
+                    {"trends", trends_in(database, part, subject)},
+                    {"by_task", group_trends_in(database, part, subject)}});
         bars.push_back(std::move(bar));
     }
     return {{"unit", unit}, {"bars", bars}};

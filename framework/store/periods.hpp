@@ -15,7 +15,7 @@ struct TimeSpan {
 Json totals_in(Database& database, TimeSpan span, const std::string& subject);
 
 // The span cut into minutes, hours, days or months: that `unit`, and `bars`, each with its `from`, `to`,
-// totals and `trends` by action type.
+// totals, `trends` by action type, and `by_task`.
 Json bars_of(Database& database, TimeSpan span, const std::string& subject);
 
 }  // namespace failover

@@ -12,6 +12,13 @@ Json task_record(const PageModel& page, const event::TaskFinished& finished) {
     task.erase("kept");
     task.emplace("converge_ms", nullptr);
     task.update({{"cut_short", finished.cut_short}, {"actions", Json::array()}, {"detail", page.episode()}});
+    if (finished.is_telling()) {
+        task["group"] = finished.group();
+    }
+    if (finished.figures.load_p99_ms && finished.figures.load_error_ratio) {
+        task.update(
+            {{"p99_ms", *finished.figures.load_p99_ms}, {"error_ratio", *finished.figures.load_error_ratio}});
+    }
     for (const event::ActionRecord& action : finished.actions) {
         if (!action.skipped) {
             task["actions"].push_back({{"type", action.type}, {"success", action.succeeded()}});

@@ -3,6 +3,7 @@
 #include <failover/base/error.hpp>
 #include <failover/base/random.hpp>
 #include <failover/core/verdict.hpp>
+#include <failover/store/group_totals.hpp>
 #include <failover/store/store.hpp>
 #include <failover/store/totals.hpp>
 
@@ -83,6 +84,9 @@ Store::Store(const fs::path& file) : database_(file, 1s) {
         throw InputError(fmt::format("{} has format {}, and this version of failover reads only format {}",
                                      file.string(), format(), store_format));
     }
+    if (!has_group_totals(database_)) {
+        write([&] { create_group_totals(database_); });
+    }
 }
 
 std::int64_t Store::next_in_sequence() {
@@ -121,6 +125,7 @@ void Store::put_task(const std::string& run_id, const Json& task) {
                     {next_in_sequence(), run_id, time, subject, task.at("verdict"), to_text(record),
                      to_text(task.at("detail"))});
     add_to_totals(subject, task);
+    add_to_group_totals(database_, subject, task);
 }
 
 void Store::add_to_totals(const std::string& subject, const Json& task) {
@@ -172,6 +177,7 @@ bool Store::forget_before(std::int64_t time) {
         for (const std::int64_t grain : total_grains) {
             database_.query("DELETE FROM totals WHERE grain = ? AND whole IN (0, 1) AND start < ?",
                             {grain, cleared});
+            database_.query("DELETE FROM group_totals WHERE grain = ? AND start < ?", {grain, cleared});
         }
         database_.query("DELETE FROM runs WHERE began < ?1 AND latest < ?1", Json::array({cleared}));
     });

@@ -43,6 +43,22 @@ Json in_seconds(std::optional<double> milliseconds) {
     return milliseconds ? Json(*milliseconds / 1000) : Json();
 }
 
+std::string recovery_metrics(const RunResult& result) {
+    std::vector<Sample> samples;
+    std::vector<Sample> rto;
+    std::vector<Sample> rpo;
+    for (const auto& [name, group] : result.by_task) {
+        if (group.times.contains("rto_ms") && group.times.contains("rpo_ms")) {
+            samples.push_back({label("task", name), group.times.at("rto_ms").count});
+            rto.push_back({label("task", name), in_seconds(group.times.at("rto_ms").max)});
+            rpo.push_back({label("task", name), in_seconds(group.times.at("rpo_ms").max)});
+        }
+    }
+    return family("rto_samples_total", "Tasks whose RTO and RPO were measured.", samples) +
+           family("worst_rto_seconds", "The longest RTO among those tasks.", rto) +
+           family("worst_rpo_seconds", "The longest RPO among those tasks.", rpo);
+}
+
 }  // namespace
 
 void Metrics::add(const Event& event) {
@@ -71,7 +87,8 @@ void Metrics::add(const Event& event) {
 void Metrics::add_finding(const Finding& finding) {
     // A validator may name its failures as it likes, so those that are not about data are the ones listed.
     const std::string& kind = finding.kind;
-    const bool about_service = kind == "outage" || kind == "never-recovered" || kind.starts_with("load-");
+    const bool about_service =
+        kind == "outage" || kind == "rto" || kind == "never-recovered" || kind.starts_with("load-");
     if (finding.verdict == Verdict::fail && !about_service) {
         consistent_ = false;
     }
@@ -140,6 +157,11 @@ std::string Metrics::prometheus(const RunResult& result) const {
                   last_task_.task > 0 ? Json(last_task_.task / 1000) : Json()) +
            single("last_task_outage_seconds", "The longest outage in the last finished task.",
                   in_seconds(last_task_.figures.longest_outage_ms)) +
+           single("last_task_rto_seconds", "The RTO of the last finished task.",
+                  in_seconds(last_task_.figures.rto_ms)) +
+           single("last_task_rpo_seconds", "The RPO of the last finished task.",
+                  in_seconds(last_task_.figures.rpo_ms)) +
+           recovery_metrics(result) +
            single("last_task_converge_seconds", "From its last heal until the cluster had converged.",
                   in_seconds(last_task_.figures.converge_ms)) +
            cluster_metrics() + load_metrics();

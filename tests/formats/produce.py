@@ -99,6 +99,7 @@ def produce_campaign(receiver: str) -> None:
 def produce_answers(receiver: str) -> None:
     history = max(pathlib.Path("run/history").glob("*.jsonl"))
     keep("check-1/check.json", failover(1, "check", "--model", "register", "--json", str(history)))
+    keep("compare-1/compare.json", failover(2, "compare", "run", "run", "--json"))
     keep("monitor-1/monitor.json", failover(0, "monitor", "--pid", str(os.getpid()), "--json", "--", "true"))
     keep("load-1/result.json", failover(0, "load", "--url", receiver, "--connections", "1", "--rate", "5",
                                         "--duration", "1s", "--json", "--out", "load"))

@@ -253,5 +253,17 @@ TEST_F(Reading, ALaterRecordOfFaultsIsRefusedAndKept) {
                 HasSubstr("db.json has format 2"));
 }
 
+TEST_F(Reading, ARunWithoutRtoIsComparedByWhatItHas) {
+    const ProgramRun run = run_failover({"compare", dir / "run-1", dir / "run-1", "--json"});
+    ASSERT_EQ(run.status, 2) << run;
+    const Json tasks = Json::parse(run.out).at("tasks");
+    ASSERT_EQ(tasks.size(), 2U);
+    for (const Json& figures : tasks) {
+        EXPECT_EQ(figures["rto_ms"]["finding"], "unknown");
+        EXPECT_TRUE(figures["rpo_ms"]["a"]["median"].is_null());
+        EXPECT_EQ(figures["longest_outage_ms"]["a"]["samples"], 1);
+    }
+}
+
 }  // namespace
 }  // namespace failover

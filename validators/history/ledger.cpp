@@ -133,6 +133,7 @@ void Ledger::settle(const Call& final_read) {
     } else if (final_read.value == entry->write.value && entry->remove && entry->remove->ok()) {
         tally_.returned.add(1, violation_of(Anomaly::deleted_value_returned,
                                             {&entry->write, entry->remove.get(), &final_read}));
+        tally_.note_lost_at(entry->remove->ended);
         entry->ghosts = 0;
     } else {
         ended(final_read);

@@ -36,9 +36,10 @@ Offer failover_offer(const Context& context, bool cut_first) {
 Offers postgres_offers(const Context& context) {
     const Service& service = context.topology.service("postgres");
     Offers offers;
-    // Where the old primary cannot rejoin as a standby, a plain start would leave two primaries.
-    if (service.nodes.size() > 1 &&
-        (context.topology.traits.can_rejoin || context.settings.flag("postgres.rejoins"))) {
+    // Where the old primary cannot rejoin as a standby, a plain start would leave two primaries. A manager
+    // such
+    // as Patroni needs no <rejoin>, and does the failover itself.
+    if (service.nodes.size() > 1 && (service.rejoins || context.settings.flag("postgres.rejoins"))) {
         offers = {failover_offer(context, true), failover_offer(context, false)};
     }
     std::ranges::move(leader_and_follower_offers(service), std::back_inserter(offers));

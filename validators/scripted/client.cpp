@@ -50,7 +50,8 @@ System system_in(const std::string& line, const ScriptProcess& process, const Co
     std::ranges::copy_if(optional, std::back_inserter(system.operations),
                          [&](const std::string& name) { return contains(operations, name); });
     for (const Json& name : operations) {
-        if (name.is_string() && !contains(needed, name) && !contains(optional, name)) {
+        if (name.is_string() && !contains(needed, name.get<std::string>()) &&
+            !contains(optional, name.get<std::string>())) {
             process.reject(line,
                            "a list of operations without " + to_text(name) + ", which no workload uses");
         }
@@ -69,6 +70,11 @@ System system_in(const std::string& line, const ScriptProcess& process, const Co
 ScriptClient::ScriptClient(const Context& context, Script script, const std::string& node, Trouble& trouble)
     : context_(context), script_(std::move(script)), trouble_(trouble), censor_(context.config) {
     const ClientOptions options = ClientOptions::from(context.settings);
+    // Through client.endpoint, the service has another port.
+    if (const Service* const service = find_named(context.topology.services, script_service(context));
+        service != nullptr && service->port != 0) {
+        script_.environment["FAILOVER_PORT"] = std::to_string(service->port);
+    }
     script_.environment.insert({{"FAILOVER_NODE", node},
                                 {"FAILOVER_ADDRESS", node.empty() ? "" : context.topology.address_of(node)},
                                 {"FAILOVER_USER", options.user},

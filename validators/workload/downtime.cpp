@@ -15,6 +15,8 @@ Duration rounded(Time time) {
 // A gap that the pace alone explains is not listed, unless even that would exceed the budget.
 Downtime::Downtime(const Options& options)
     : budget_(options.budget.outage),
+      rto_budget_(options.budget.rto),
+      rpo_budget_(options.budget.rpo),
       shortest_(std::min<Time>(std::max<Time>(200ms, 3 * options.pace), options.budget.outage)) {}
 
 void Downtime::add(const Call& call, const std::string& shard) {
@@ -26,6 +28,7 @@ void Downtime::add(const Call& call, const std::string& shard) {
 }
 
 void Downtime::finish(Time time) {
+    finished_ = time;
     stalls_.finish(time);
     for (auto& [subject, meter] : meters_) {
         meter.finish(time);
@@ -76,6 +79,49 @@ std::optional<Finding> Downtime::finding(const std::vector<Outage>& all) const {
                                    describe(worst), format_seconds(rounded(worst.budgeted - worst.blamed)))};
     }
     return std::nullopt;
+}
+
+Judgement Downtime::judge_recovery(const Judgement& data, std::vector<Time> lasting) const {
+    const bool has_span = data.figures.contains("lost_span_ms");
+    const bool lost = has_span || data.figures.value("lost_writes", 0) > 0;
+    Judgement judgement;
+    if (has_span || !lost) {
+        judgement.figures["rpo_ms"] = data.figures.value("lost_span_ms", 0);
+    }
+    if (lost && (lasting.empty() || !has_span)) {
+        // A budget that cannot be checked must not excuse the loss.
+        if ((rto_budget_ || rpo_budget_) && data.verdict() < Verdict::fail) {
+            judgement.findings.push_back(
+                {Verdict::fail, "lost-write", "writes were lost, and none is known to have lasted"});
+        }
+        return judgement;
+    }
+    Time longest{};
+    for (const auto& [subject, meter] : meters_) {
+        longest = subject.first == "read" ? longest : std::max(longest, meter.longest());
+    }
+    // Of a task that lost writes, only those count that the final read has found.
+    if (lost) {
+        std::ranges::sort(lasting);
+        lasting.push_back(std::max(finished_, lasting.back()));
+        Time last{};
+        for (const Time time : lasting) {
+            longest = std::max(longest, time - std::exchange(last, time));
+        }
+    }
+    const Duration rto = rounded(longest);
+    judgement.figures["rto_ms"] = rto.count();
+    if (rto_budget_ && rto > *rto_budget_) {
+        const std::string message =
+            fmt::format("the RTO was {} (budget {})", format_seconds(rto), format_duration(*rto_budget_));
+        judgement.findings.push_back(rto - stalled() > *rto_budget_
+                                         ? Finding{Verdict::fail, "rto", message}
+                                         : Finding{Verdict::inconclusive, "controller-starved",
+                                                   message +
+                                                       ", but the controller itself was starved of CPU for " +
+                                                       format_seconds(stalled())});
+    }
+    return judgement;
 }
 
 Judgement Downtime::judge(const Timeline& timeline, const Recorder& recorder) const {

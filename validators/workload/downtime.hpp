@@ -23,6 +23,9 @@ public:
     // How long the controller did not run, in all.
     Duration stalled() const;
     Judgement judge(const Timeline& timeline, const Recorder& recorder) const;
+    // The figures rto_ms and rpo_ms, and the finding for an RTO over its budget. `data` is the workload's
+    // judgement after a complete final read, and `lasting` its lasting_writes().
+    Judgement judge_recovery(const Judgement& data, std::vector<Time> lasting) const;
 
 private:
     struct Outage {
@@ -38,6 +41,9 @@ private:
     std::optional<Finding> finding(const std::vector<Outage>& all) const;
 
     Duration budget_;
+    std::optional<Duration> rto_budget_;
+    std::optional<Duration> rpo_budget_;
+    Time finished_{};
     Time shortest_;
     std::map<std::pair<std::string, std::string>, history::OutageMeter> meters_;  // by kind and shard
     history::OutageMeter stalls_{Time(), 100ms};

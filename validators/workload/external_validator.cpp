@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <failover/workload/external_validator.hpp>
+#include <failover/workload/front_door.hpp>
 #include <failover/workload/recorder.hpp>
 #include <failover/workload/replicas.hpp>
 
@@ -26,7 +27,7 @@ public:
     bool judges() const override { return true; }
 
     void start() override {
-        client_ = system_.client(context_, "");
+        client_ = front_door_.client("");
         replicas_.emplace(context_, system_);
         thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
     }
@@ -138,7 +139,11 @@ private:
         } else {
             failed_ = true;
         }
+        const Json lost_span = judgement.figures.value("lost_span_ms", Json());
         judgement.figures = {{"external_data", judgement.figures}};
+        if (!lost_span.is_null()) {
+            judgement.figures["rpo_ms"] = lost_span;
+        }
         return judgement;
     }
 
@@ -157,6 +162,7 @@ private:
 
     const Context& context_;
     System system_;
+    FrontDoor front_door_{context_, system_};
     Options options_;
     std::unique_ptr<Client> client_;
 

@@ -7,6 +7,7 @@
 #include <failover/workload/activity.hpp>
 #include <failover/workload/checked_workload.hpp>
 #include <failover/workload/downtime.hpp>
+#include <failover/workload/front_door.hpp>
 #include <failover/workload/history_folder.hpp>
 #include <failover/workload/live_validator.hpp>
 #include <failover/workload/replicas.hpp>
@@ -40,7 +41,7 @@ public:
         for (std::size_t copy = 0; copy < options_.client_count; ++copy) {
             for (const std::string& node : options_.routes) {
                 for (const Role role : {Role::writer, Role::reader}) {
-                    clients_.push_back({system_.client(context_, node), node, role, next_process_++});
+                    clients_.push_back({front_door_.client(node), node, role, next_process_++});
                 }
             }
         }
@@ -91,8 +92,18 @@ public:
         Judgement judgement = concluded_ || workload_->judges_unfinished()
                                   ? judge_checked(type_, *workload_, options_, faults)
                                   : Judgement();
+        // Without a fault there is nothing to recover from.
+        if (concluded_ && !faults.empty()) {
+            judgement.add(downtime_.judge_recovery(judgement, workload_->lasting_writes()));
+        }
         replicas_->add_to(judgement, std::move(keys), shortfalls.empty(), stop);
-        judgement.add(downtime_.judge(timeline, *recorder_));
+        Judgement outages = downtime_.judge(timeline, *recorder_);
+        // An endpoint that is silent before any fault is more likely a wrong address than the cluster's
+        // failure.
+        if (faults.empty() && context_.settings.given("client.endpoint")) {
+            outages.findings.clear();
+        }
+        judgement.add(outages);
         judgement.add({.figures = activity_.figures(faults)});
         judgement.add({.figures = {{"promise", options_.promise},
                                    {"client_timeout_ms", options_.client_timeout.count()},
@@ -268,6 +279,7 @@ private:
 
     const Context& context_;
     System system_;
+    FrontDoor front_door_{context_, system_};
     Options options_;
     const WorkloadType& type_;
     fs::path history_path_;

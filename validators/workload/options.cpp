@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include <failover/workload/front_door.hpp>
 #include <failover/workload/options.hpp>
 
 namespace failover::workload {
@@ -45,6 +46,9 @@ Strings routes_of(const Context& context, const System& system) {
     if (routing.empty()) {
         context.settings.reject("client.routing", "must name pinned, discover or both");
     }
+    if (context.settings.given("client.endpoint")) {
+        return {FrontDoor::route};
+    }
     const bool both = contains(routing, "both");
     Strings routes;
     // A system that finds its servers in files of its own may have no service to pin clients to.
@@ -71,6 +75,9 @@ Declarations Options::declarations() {
          .fallback = "both",
          .help = "Whether clients stay with one node each, find the leader by themselves, or both.",
          .choices = {"pinned", "discover", "both"}},
+        {.name = "client.endpoint",
+         .help = "HOST:PORT of a proxy, pooler or virtual address, through which all clients go. Health "
+                 "checks and the final read still ask each member."},
         {.name = "client.rate",
          .type = SettingType::number,
          .fallback = "50",

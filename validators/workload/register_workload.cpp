@@ -1,5 +1,6 @@
 #include <deque>
 #include <set>
+#include <unordered_map>
 
 #include <failover/workload/overwrites.hpp>
 #include <failover/workload/registers.hpp>
@@ -71,9 +72,14 @@ public:
             overwrites_.settle(final_read);
         } else {
             ledger_.settle(final_read);
+            if (const auto write = acknowledged_at_.find(final_read.key.get<std::string>());
+                write != acknowledged_at_.end() && !final_read.value.is_null()) {
+                lasting_.push_back(write->second);
+            }
         }
     }
 
+    std::vector<Time> lasting_writes() const override { return lasting_; }
     bool judges_unfinished() const override { return true; }
 
     Judgement judge(const history::Faults& faults) override {
@@ -167,6 +173,9 @@ private:
 
     void note_change(const Call& call) {
         constexpr std::size_t remembered = 128;
+        if (call.function == Function::write) {
+            acknowledged_at_.emplace(call.key.get<std::string>(), call.ended.value_or(Time()));
+        }
         recent_.push_back(call.key);
         if (recent_.size() > remembered) {
             recent_.pop_front();
@@ -191,7 +200,9 @@ private:
     std::int64_t keys_made_ = 0;
     std::deque<std::string> recent_;  // whose write or delete was acknowledged
     Strings deletable_;
-    std::set<std::string> absent_;  // from the final read
+    std::set<std::string> absent_;                           // from the final read
+    std::unordered_map<std::string, Time> acknowledged_at_;  // of the keys that are written once
+    std::vector<Time> lasting_;
     bool deletes_due_ = false;
     Json checked_;    // the key that is being read in order to be deleted, or null
     Json to_delete_;  // the key that such a read has shown, or null

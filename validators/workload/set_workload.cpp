@@ -69,13 +69,17 @@ public:
             }
             if (member.add.ok() && !present) {
                 member.lost = true;
+                tally_.note_lost_at(member.add.ended);
                 tally_.lost.add(1, {Anomaly::lost_write, {member.add, final_read}, element});
+            } else if (member.add.ok()) {
+                lasting_.push_back(*member.add.ended);
             } else if (member.sighting && !present) {
                 count_regress(element, member, final_read);
             }
         }
     }
 
+    std::vector<Time> lasting_writes() const override { return lasting_; }
     bool judges_unfinished() const override { return true; }
 
     Judgement judge(const history::Faults& faults) override {
@@ -190,6 +194,7 @@ private:
     std::map<std::string, Set> sets_;
     history::Tally tally_;
     history::Count repeats_;
+    std::vector<Time> lasting_;
 };
 
 }  // namespace

@@ -19,9 +19,20 @@ Judgement judge_tally(const history::Tally& tally, const Options& options, const
             judgement.findings.push_back(finding_of(*found.plainest, std::move(message), faults));
         }
     };
-    allow(tally.lost, options.budget.lost_writes,
-          fmt::format("{} of {} lost", tally.lost.count, counted(tally.acknowledged, "acknowledged write")));
-    allow(tally.returned, 0, counted(tally.returned.count, "deleted value") + " came back");
+    const Duration rpo = tally.lost_span ? std::chrono::round<Duration>(tally.lost_span->length()) : 0ms;
+    const std::optional<Duration>& allowed = options.budget.rpo;
+    const bool within_rpo = allowed > 0ms && rpo <= allowed;
+    const std::string beyond =
+        allowed && !within_rpo
+            ? fmt::format(", an RPO of {} (budget {})", format_seconds(rpo), format_duration(*allowed))
+            : "";
+    allow(tally.lost, beyond.empty() ? options.budget.lost_writes : 0,
+          fmt::format("{} of {} lost{}", tally.lost.count, counted(tally.acknowledged, "acknowledged write"),
+                      beyond));
+    // A delete that is undone is a lost write too.
+    if (!within_rpo) {
+        allow(tally.returned, 0, counted(tally.returned.count, "deleted value") + " came back" + beyond);
+    }
     if (const auto& example = tally.unwritten.plainest) {
         const std::string damage = describe_damage(example->witness.back(), example->witness);
         allow(tally.unwritten, 0,
@@ -42,7 +53,7 @@ Judgement judge_tally(const history::Tally& tally, const Options& options, const
         {"unknown_writes", {{"present", tally.unknown_present}, {"absent", tally.unknown_absent}}},
     };
     if (tally.lost_span) {
-        judgement.figures["lost_span_ms"] = std::chrono::round<Duration>(tally.lost_span->length()).count();
+        judgement.figures["lost_span_ms"] = rpo.count();
     }
     return judgement;
 }

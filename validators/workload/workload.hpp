@@ -43,6 +43,9 @@ public:
     virtual void settle(const Call& /*final_read*/) {}
     // Judges what has happened since the last time. The figure `headline` words a pass; see Judgement.
     virtual Judgement judge(const history::Faults& faults) = 0;
+    // When the writes were acknowledged that the final read has found. The RTO of a task that lost others
+    // follows from these; without any, it is unknown.
+    virtual std::vector<Time> lasting_writes() const { return {}; }
     // Whether judge() is sound although the set-up, the conclusion or the final read was cut short. If not,
     // it is not called then, and the task is inconclusive at best.
     virtual bool judges_unfinished() const { return false; }

@@ -29,6 +29,15 @@ Declarations Options::declarations() {
          .max = 1},
         {"load.threshold.tps", SettingType::number, "",
          "The load fails if fewer requests than this succeed each second."},
+        {"load.threshold.window",
+         SettingType::choice,
+         "task",
+         "With fault, the thresholds must also hold for the time of each task's faults alone, so that a long "
+         "calm cannot dilute a bad moment.",
+         {"task", "fault"}},
+        {"load.baseline", SettingType::duration, "500ms",
+         "For how long the load must have succeeded before a campaign's first fault; 0 does not wait."},
+        {"load.baseline.timeout", SettingType::duration, "30s", "The longest wait for load.baseline."},
         {"load.jtl", SettingType::boolean, "false",
          "Write every request to load.jtl, in JMeter's CSV format."},
         {.name = "load.log.limit",
@@ -49,7 +58,9 @@ Options Options::from(const Settings& settings) {
         .thresholds = {settings.given("load.threshold.p99")
                            ? std::optional(settings.duration("load.threshold.p99"))
                            : std::nullopt,
-                       number_if_given("load.threshold.error.ratio"), number_if_given("load.threshold.tps")},
+                       number_if_given("load.threshold.error.ratio"), number_if_given("load.threshold.tps"),
+                       settings.text("load.threshold.window") == "fault"},
+
         .sample_log = settings.flag("load.jtl"),
         .log_limit = static_cast<std::uint64_t>(settings.bytes("load.log.limit"))};
 }

@@ -19,11 +19,13 @@ struct Thresholds {
     std::optional<Duration> p99;
     std::optional<double> error_ratio;
     std::optional<double> tps;
+    bool in_fault_window = false;  // they also hold for the time of a task's faults alone
 };
 
 struct Options {
     StopRules stops;
     Thresholds thresholds;
+    Duration baseline{};  // 0 outside a campaign, which alone waits for one
     bool sample_log = false;
     std::uint64_t log_limit = 0;
 

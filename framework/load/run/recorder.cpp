@@ -11,6 +11,7 @@ Recorder::Recorder(const Plan& plan, const Options& options, const fs::path& dir
       epoch_zero_(epoch_ms(zero)),
       series_(directory / "load.csv", options.log_limit),
       guard_(options.stops),
+      gate_(options),
       end_(plan.duration > 0ms ? plan.duration : never) {
     for (const Sampler& sampler : plan.samplers) {
         samplers_.push_back({sampler.name});
@@ -38,13 +39,12 @@ void Recorder::add(const Slice& slice) {
     all.starved = slice.strain.late;
     all.longest_stall = slice.strain.late;
     run_.append(all);
-    if (task_) {
-        task_->append(all);
-    }
+    const bool faulted = faults_.add(slice.index, all);
+    gate_.add(all, reached_, faulted);
     second_.successes += all.tally.successes();
     second_.errors += all.tally.errors();
     second_.waiting = slice.waiting;
-    second_.faulted |= faults_.add(slice.index, all);
+    second_.faulted |= faulted;
     second_.majority_down |= majority_down_;
     strain_ = {strain_.cpu + slice.strain.cpu, strain_.late + slice.strain.late,
                strain_.connections + slice.strain.connections};
@@ -74,6 +74,10 @@ void Recorder::end_second(const Slice& last) {
     }
     events_.emit("load", std::move(event));
 
+    if (gate_.is_warming_up()) {
+        second_ = {};
+        return;
+    }
     // Requests that time out after the end were sent before it, so they count.
     if (!stop_ && (reached_ <= end_ || second_.errors > 0)) {
         stop_ = guard_.add(std::exchange(second_, {}));
@@ -106,31 +110,39 @@ bool Recorder::recovered_since(Micros time) const {
     return reached_ > time + slice_length && outages_.open_since() > time;
 }
 
+bool Recorder::has_baseline() const {
+    const std::lock_guard lock(mutex_);
+    return gate_.has_baseline();
+}
+
 void Recorder::begin_task() {
     const std::lock_guard lock(mutex_);
-    task_.emplace();
+    gate_.begin_task();
 }
 
 Judgement Recorder::judge_task(std::int64_t task) {
     const std::lock_guard lock(mutex_);
-    Json figures = full_figures(task_.value());
+    Json figures = full_figures(gate_.task());
     figures["faults"] = faults_.of_task(task);
-    Judgement judgement{judge(*task_, thresholds_), {{"load", figures}}};
-    passed_task_ = judgement.findings.empty() ? std::optional(task) : std::nullopt;
-    return judgement;
+    return {gate_.judge_task(task), {{"load", figures}}};
 }
 
 std::vector<Finding> Recorder::judge_since_task() {
     const std::lock_guard lock(mutex_);
-    const std::optional<std::int64_t> task = std::exchange(passed_task_, std::nullopt);
-    if (!task) {
-        return {};
+    return gate_.judge_since_task();
+}
+
+std::vector<Finding> Recorder::judge_whole() {
+    const std::lock_guard lock(mutex_);
+    return gate_.has_tasks() ? gate_.judge_whole() : std::vector<Finding>();
+}
+
+std::optional<std::string> Recorder::why_no_success() const {
+    const std::lock_guard lock(mutex_);
+    if (run_.tally.successes() > 0) {
+        return std::nullopt;
     }
-    std::vector<Finding> findings = judge(task_.value(), thresholds_);
-    for (Finding& finding : findings) {
-        finding.message = fmt::format("in task {} and the time after it, {}", *task, finding.message);
-    }
-    return findings;
+    return run_.tally.first_error.empty() ? "none was answered" : printable(run_.tally.first_error);
 }
 
 Json Recorder::generator_figures() const {
@@ -162,6 +174,7 @@ Judgement Recorder::judge_run() const {
                     {"stop_reason", stop_ ? Json(stop_->reason) : Json()},
                     {"generator", generator_figures()},
                     {"jtl_dropped", dropped_samples_},
+                    {"thresholds", gate_.figures()},
                     {"faults", faults_.all()}});
     for (const SamplerRecord& sampler : samplers_) {
         figures["samplers"][sampler.name] = full_figures(sampler.run);
@@ -173,7 +186,7 @@ Judgement Recorder::judge_run() const {
     for (const std::string& problem : problems_) {
         judgement.findings.push_back({Verdict::inconclusive, "load-incomplete", problem});
     }
-    if (!task_) {
+    if (!gate_.has_tasks() && !gate_.is_warming_up()) {
         judgement.add({judge(run_, thresholds_)});
     }
     return judgement;

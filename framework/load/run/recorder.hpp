@@ -6,6 +6,7 @@
 #include <failover/core/events.hpp>
 #include <failover/load/plan/plan.hpp>
 #include <failover/load/run/fault_windows.hpp>
+#include <failover/load/run/gate.hpp>
 #include <failover/load/run/guard.hpp>
 #include <failover/load/run/series.hpp>
 
@@ -30,12 +31,14 @@ public:
     // Whether the figures have passed `time`, and no outage from before it is still open.
     bool recovered_since(Micros time) const;
 
+    // These five are the Gate's.
+    bool has_baseline() const;
     void begin_task();
-    // The thresholds, judged on the traffic since begin_task().
     Judgement judge_task(std::int64_t task);
-    // The thresholds once more, if the last task kept them: on its traffic and all that has come since. The
-    // time after a task may be too short to be judged alone.
     std::vector<Finding> judge_since_task();
+    std::vector<Finding> judge_whole();
+    // Why no request has succeeded so far; nothing if one has.
+    std::optional<std::string> why_no_success() const;
     // The whole run's figures and findings. The thresholds are left out if its tasks were judged.
     Judgement judge_run() const;
 
@@ -63,8 +66,7 @@ private:
     std::vector<SamplerRecord> samplers_;
     OutageMeter outages_;  // of all samplers together
     Traffic run_;
-    std::optional<Traffic> task_;
-    std::optional<std::int64_t> passed_task_;  // the last one, until the time after it is judged
+    Gate gate_;
     Micros reached_{};
     Micros end_;
     Second second_;

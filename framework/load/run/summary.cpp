@@ -45,11 +45,34 @@ std::string table(const Json& figures) {
     return text;
 }
 
+// Each is like "p99: 4.1 ms, in the worst task 12.0 ms (limit 500.0 ms)".
+Strings threshold_lines(const Json& thresholds) {
+    Strings lines;
+    for (const auto& [key, figure] : thresholds.items()) {
+        const std::string& name = key;
+        const auto shown = [&](double value) {
+            return name == "p99_ms" ? fmt::format("{:.1f} ms", value)
+                   : name == "tps"  ? fmt::format("{:.1f}/s", value)
+                                    : fmt::format("{:.2f}%", 100 * value);
+        };
+        lines.push_back(fmt::format(
+            "{}: {}{} (limit {})",
+            name == "p99_ms" ? "p99"
+            : name == "tps"  ? "throughput"
+                             : "error ratio",
+            shown(figure.at("run")),
+            figure.at("worst").is_null() ? "" : ", in the worst task " + shown(figure.at("worst")),
+            shown(figure.at("limit"))));
+    }
+    return lines;
+}
+
 }  // namespace
 
 std::string summarize(const Json& figures) {
     std::string text = table(figures);
     const auto add_line = [&](const std::string& line) { text += "  " + printable(line) + "\n"; };
+    std::ranges::for_each(threshold_lines(figures.value("thresholds", Json::object())), add_line);
     add_line(fmt::format("longest outage: {}, from {} into the load",
                          format_seconds(Duration(count_in(figures, "longest_outage_ms"))),
                          format_seconds(Duration(count_in(figures, "longest_outage_at_ms")))));

@@ -18,6 +18,7 @@ public:
           options_(Options::from(context.settings)),
           clients_(checked_clients(context, plan_)) {
         plan_.duration = 0ms;
+        options_.baseline = context.settings.duration("load.baseline");
         options_.stops.outage_budget = Budget::from(context.settings).outage;
         for (Sampler& sampler : plan_.samplers) {
             // On real hosts a node's name need not be known to DNS.
@@ -42,6 +43,29 @@ public:
             return context_.cluster->on_node(node, command);
         };
         run_.emplace(plan_, options_, Surroundings{context_.run_dir, context_.events, launching, clients_});
+    }
+
+    // A service that answers, but not well enough, is still faulted: its thresholds then judge it.
+    std::optional<Finding> await_ready(const std::stop_token& stop) override {
+        const Recorder& recorder = run_->recorder();
+        const Duration timeout = context_.settings.duration("load.baseline.timeout");
+        const auto is_over = [&] {
+            return recorder.has_baseline() || run_->ended() || run_->client_trouble();
+        };
+        if (options_.baseline == 0ms || wait_for(is_over, options_.baseline + timeout, stop) ||
+            stop.stop_requested()) {
+            return alarm();
+        }
+        const std::string patience = format_duration(timeout);
+        if (const std::optional<std::string> why = recorder.why_no_success()) {
+            return Finding{
+                Verdict::inconclusive, "no-load",
+                fmt::format("no request of the load succeeded within {}, so nothing was injected ({})",
+                            patience, *why)};
+        }
+        context_.events.note(fmt::format(
+            "the load still has errors after {} without any fault; the campaign goes on", patience));
+        return std::nullopt;
     }
 
     void task_began(std::int64_t task) override {
@@ -100,8 +124,11 @@ public:
             return {};
         }
         // Before the load stops, since that leaves requests unanswered.
-        Judgement judgement{stop.stop_requested() ? std::vector<Finding>()
-                                                  : run_->recorder().judge_since_task()};
+        Judgement judgement;
+        if (!stop.stop_requested()) {
+            judgement.add({run_->recorder().judge_since_task()});
+            judgement.add({run_->recorder().judge_whole()});
+        }
         if (const std::lock_guard lock(mutex_); breach_) {
             judgement.findings.push_back(*breach_);
         }

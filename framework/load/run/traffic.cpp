@@ -32,6 +32,10 @@ std::string hint_of_busy_machine() {
                : "";
 }
 
+double starved_share(const Traffic& traffic) {
+    return std::min(in_ms(traffic.starved) / std::max(in_ms(traffic.length), 1.0), 1.0);
+}
+
 Finding breach(const Traffic& traffic, std::string kind, const std::string& message, bool explained) {
     if (!explained) {
         return {Verdict::fail, std::move(kind), message + hint_of_busy_machine()};
@@ -110,13 +114,23 @@ Json full_figures(const Traffic& traffic) {
     return figures;
 }
 
+std::vector<Finding> judge_throughput(const Traffic& traffic, const Thresholds& thresholds) {
+    if (!thresholds.tps || traffic.throughput() >= *thresholds.tps) {
+        return {};
+    }
+    return {breach(traffic, "load-throughput",
+                   fmt::format("{:.1f} requests succeeded a second, under load.threshold.tps of {}",
+                               traffic.throughput(), *thresholds.tps),
+                   traffic.throughput() >= *thresholds.tps * (1 - starved_share(traffic)))};
+}
+
 std::vector<Finding> judge(const Traffic& traffic, const Thresholds& thresholds) {
     const RequestCounts& tally = traffic.tally;
     if (tally.requests() == 0) {
         return {{Verdict::inconclusive, "no-load", "the load finished no request"}};
     }
     std::vector<Finding> findings;
-    const double starved = std::min(in_ms(traffic.starved) / std::max(in_ms(traffic.length), 1.0), 1.0);
+    const double starved = starved_share(traffic);
     if (const Micros p99 = tally.latency.quantile(0.99); thresholds.p99 && p99 > *thresholds.p99) {
         findings.push_back(breach(traffic, "load-p99",
                                   fmt::format("the load's p99 was {:.1f} ms, over load.threshold.p99 of {}",
@@ -133,13 +147,7 @@ std::vector<Finding> judge(const Traffic& traffic, const Thresholds& thresholds)
                                tally.errors(), tally.requests(), *thresholds.error_ratio),
                    traffic.error_ratio() - std::min(delayed, starved) <= *thresholds.error_ratio));
     }
-    if (thresholds.tps && traffic.throughput() < *thresholds.tps) {
-        findings.push_back(
-            breach(traffic, "load-throughput",
-                   fmt::format("{:.1f} requests succeeded a second, under load.threshold.tps of {}",
-                               traffic.throughput(), *thresholds.tps),
-                   traffic.throughput() >= *thresholds.tps * (1 - starved)));
-    }
+    std::ranges::move(judge_throughput(traffic, thresholds), std::back_inserter(findings));
     if (tally.successes() == 0) {
         findings.push_back(
             {Verdict::inconclusive, "no-load",

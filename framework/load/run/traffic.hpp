@@ -51,5 +51,7 @@ Json full_figures(const Traffic& traffic);
 // The thresholds that it breaks; or that it proves nothing, because no request succeeded. A breach that the
 // generator's own stalls can explain is inconclusive.
 std::vector<Finding> judge(const Traffic& traffic, const Thresholds& thresholds);
+// The part of that which needs no finished request.
+std::vector<Finding> judge_throughput(const Traffic& traffic, const Thresholds& thresholds);
 
 }  // namespace failover::load

@@ -21,7 +21,9 @@ std::string seconds_between(std::int64_t from, std::int64_t to) {
     return fmt::format("{:.3f}", static_cast<double>(to - from) / 1000);
 }
 
-Element outcome(const char* name, const std::string& kind, const std::string& message, const Strings& lines) {
+// The text repeats the message, because GitLab shows only the text.
+Element outcome(const char* name, const std::string& kind, const std::string& message, Strings lines) {
+    lines.insert(lines.begin(), message);
     return {name, {{"type", xml_safe(kind)}, {"message", xml_safe(message)}}, xml_safe(join(lines, "\n"))};
 }
 

@@ -120,13 +120,13 @@ function plotCounts(canvas, period, what) {
 }
 
 /**
- * The action types for which `figure` was measured, the most often first.
- * @param {PeriodView} period @param {string} figure
+ * The action types, or groups of tasks, for which the figure was measured, the most often first.
+ * @param {PeriodView} period @param {Trend} trend
  */
-function trendTypes(period, figure) {
+function trendTypes(period, {by, figure}) {
     /** @type {Map<string, number>} */
     const counts = new Map();
-    for (const [type, figures] of period.bars.flatMap(bar => Object.entries(bar.trends))) {
+    for (const [type, figures] of period.bars.flatMap(bar => Object.entries(bar[by]))) {
         if (figures[figure]) {
             counts.set(type, (counts.get(type) || 0) + figures[figure].count);
         }
@@ -134,19 +134,24 @@ function trendTypes(period, figure) {
     return [...counts].sort((a, b) => b[1] - a[1]).map(entry => entry[0]);
 }
 
-/** @param {Bar} bar @param {string} type @param {string} figure */
-function trendIn(bar, type, figure) {
-    const trend = bar.trends[type] && bar.trends[type][figure];
+/** @param {number} value @param {Trend} trend */
+function inUnit(value, {unit, scale}) {
+    return unit === "s" ? seconds(value) : `${(value * scale).toFixed(2)}\u00a0${unit}`;
+}
+
+/** @param {Bar} bar @param {string} type @param {Trend} trend */
+function trendIn(bar, type, {by, figure}) {
+    const trend = bar[by][type] && bar[by][type][figure];
     return trend && {...trend, mean: trend.sum / trend.count};
 }
 
-/** @param {HTMLElement} canvas @param {PeriodView} period @param {string} figure */
-function plotTrends(canvas, period, figure) {
-    const commonest = trendTypes(period, figure);
+/** @param {HTMLElement} canvas @param {PeriodView} period @param {Trend} shown */
+function plotTrends(canvas, period, shown) {
+    const commonest = trendTypes(period, shown);
     const types = [...commonest].sort();
     const datasets = types.map((type, index) => ({
         label: type,
-        data: period.bars.map(bar => trendIn(bar, type, figure)).map(trend => trend ? trend.mean / 1000 : null),
+        data: period.bars.map(bar => trendIn(bar, type, shown)).map(trend => trend ? trend.mean * shown.scale : null),
         hidden: commonest.indexOf(type) >= MOST_TRENDS_SHOWN,
         borderColor: colour(`line${index % LINE_STYLES}`),
         backgroundColor: colour(`line${index % LINE_STYLES}`),
@@ -156,15 +161,15 @@ function plotTrends(canvas, period, figure) {
         pointRadius: period.bars.length > 32 ? 2.5 : 3.5,
         spanGaps: true,
     }));
-    const inSeconds = {maxTicksLimit: 7, callback: (/** @type {number} */ value) => `${amount(value)} s`};
+    const ticks = {maxTicksLimit: 7, callback: (/** @type {number} */ value) => `${amount(value)} ${shown.unit}`};
     return new Chart(canvas, {
         type: "line",
         data: {labels: period.bars.map(bar => dated(bar.from, BAR_LABELS[period.unit])), datasets},
-        options: chartOptions(period, {ticks: inSeconds}, {
+        options: chartOptions(period, {ticks}, {
             legend: {position: "bottom", labels: {usePointStyle: true, boxHeight: 7, padding: 16, color: colour("ink")}},
             tooltip: tooltip(period, ({dataIndex, datasetIndex}) => {
-                const {mean, max, count} = trendIn(period.bars[dataIndex], types[datasetIndex], figure);
-                return `${types[datasetIndex]}: mean ${seconds(mean)}, worst ${seconds(max)} of ${amount(count)}`;
+                const {mean, max, count} = trendIn(period.bars[dataIndex], types[datasetIndex], shown);
+                return `${types[datasetIndex]}: mean ${inUnit(mean, shown)}, worst ${inUnit(max, shown)} of ${amount(count)}`;
             }),
         }),
     });

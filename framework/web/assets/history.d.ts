@@ -21,6 +21,17 @@ interface Bar extends Totals {
     from: number;
     to: number;
     trends: Record<string, Record<string, {count: number; sum: number; max: number}>>;  // by type, then figure
+    by_task: Bar["trends"];
+}
+
+// A figure that is followed over time. `scale` turns its stored value into `unit`.
+interface Trend {
+    by: "trends" | "by_task";
+    figure: string;
+    name: string;
+    meaning: string;
+    unit: string;
+    scale: number;
 }
 
 interface StoredRun {

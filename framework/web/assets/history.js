@@ -1,14 +1,26 @@
 // Lays out the history's three pages: a period, a run and a task.
 "use strict";
 
-/** @type {Record<string, string>} */
-const FIGURE_NAMES = {longest_outage_ms: "outage", new_leader_ms: "new leader", converge_ms: "converged"};
-/** @type {Record<string, string>} */
-const FIGURE_MEANINGS = {
-    longest_outage_ms: "a task's longest gap between successes",
-    new_leader_ms: "the time from the first fault until another leader",
-    converge_ms: "the time from the last heal until the cluster was healthy",
+const IN_SECONDS = {unit: "s", scale: 0.001};
+const NEW_LEADER = {
+    figure: "new_leader_ms", name: "new leader", meaning: "the time from the first fault until another leader", ...IN_SECONDS,
 };
+/** @type {Trend[]} */
+const ACTION_TRENDS = [
+    {by: "trends", figure: "longest_outage_ms", name: "outage", meaning: "a task's longest gap between successes",
+        ...IN_SECONDS},
+    {by: "trends", ...NEW_LEADER},
+    {by: "trends", figure: "converge_ms", name: "converged",
+        meaning: "the time from the last heal until the cluster was healthy", ...IN_SECONDS},
+];
+/** @type {Trend[]} */
+const TASK_TRENDS = [
+    {by: "by_task", figure: "rto_ms", name: "RTO", meaning: "the longest gap between writes that lasted", ...IN_SECONDS},
+    {by: "by_task", figure: "rpo_ms", name: "RPO", meaning: "the time from the first lost write to the last", ...IN_SECONDS},
+    {by: "by_task", ...NEW_LEADER},
+    {by: "by_task", figure: "p99_ms", name: "p99", meaning: "the load's p99 in a task", unit: "ms", scale: 1},
+    {by: "by_task", figure: "error_ratio", name: "errors", meaning: "the share of the load that failed", unit: "%", scale: 100},
+];
 
 /** @type {View} */
 const view = JSON.parse(document.querySelectorAll("#data")[0].textContent || "");
@@ -73,23 +85,25 @@ function drawCounts(period) {
             ]))));
 }
 
-/** @param {PeriodView} period */
-function drawTrends(period) {
-    const measured = Object.keys(FIGURE_NAMES).filter(name => trendTypes(period, name).length > 0);
-    const figure = measured.find(name => name === new URLSearchParams(location.search).get("figure")) || measured[0];
-    if (!figure) {
+/**
+ * @param {PeriodView} period @param {Trend[]} trends
+ * @param {{id: string, key: string, title: string, scope: string}} section `key` chooses the figure in the query.
+ */
+function drawTrends(period, trends, {id, key, title, scope}) {
+    const measured = trends.filter(trend => trendTypes(period, trend).length > 0);
+    const shown = measured.find(trend => trend.figure === new URLSearchParams(location.search).get(key)) || measured[0];
+    if (!shown) {
         return null;
     }
-    const types = trendTypes(period, figure).sort();
-    const cell = (/** @type {ReturnType<trendIn>} */ trend) => trend ? `${seconds(trend.mean)} / ${seconds(trend.max)}` : "–";
-    return html("section", {id: "trends"},
-        html("h2", {}, "Failover time by action",
-            choices(measured.map(name => [FIGURE_NAMES[name], here({figure: name}, "trends"), name === figure]))),
-        plot("Failover time by action type; the table below has the figures", "tall",
-            canvas => plotTrends(canvas, period, figure)),
-        html("small", {}, `Each ${period.unit}'s mean of ${FIGURE_MEANINGS[figure]}, over the tasks with that action.`),
-        folded("As a table", table(["Mean / worst", ...types], period.bars.filter(bar => bar.tasks > 0).map(bar =>
-            [periodName(bar), ...types.map(type => cell(trendIn(bar, type, figure)))]))));
+    const types = trendTypes(period, shown).sort();
+    const cell = (/** @type {ReturnType<trendIn>} */ trend) =>
+        trend ? `${inUnit(trend.mean, shown)} / ${inUnit(trend.max, shown)} (${amount(trend.count)})` : "–";
+    return html("section", {id},
+        html("h2", {}, title, choices(measured.map(trend => [trend.name, here({[key]: trend.figure}, id), trend === shown]))),
+        plot(`${title}; the table below has the figures`, "tall", canvas => plotTrends(canvas, period, shown)),
+        html("small", {}, `Each ${period.unit}'s mean of ${shown.meaning}, over ${scope}.`),
+        folded("As a table", table(["Mean / worst (samples)", ...types], period.bars.filter(bar => bar.tasks > 0).map(bar =>
+            [periodName(bar), ...types.map(type => cell(trendIn(bar, type, shown)))]))));
 }
 
 /** @param {PeriodView} period */
@@ -110,7 +124,10 @@ function drawPeriod(period) {
             subjects.length === 0 && html("p", {}, "Nothing has been recorded yet. Runs appear here as they begin."),
             drawTiles(period)),
         totals.tasks > 0 && period.bars.length > 1 && drawCounts(period),
-        period.bars.length > 1 && drawTrends(period),
+        period.bars.length > 1 && drawTrends(period, TASK_TRENDS,
+            {id: "task-trends", key: "task_figure", title: "By task and role", scope: "the tasks of that name and role"}),
+        period.bars.length > 1 && drawTrends(period, ACTION_TRENDS,
+            {id: "trends", key: "figure", title: "Failover time by action", scope: "the tasks with that action"}),
         drawRunList(period.runs),
         totals.tasks > 0 && drawTaskList(period.tasks, subjects.length > 1 && !subject),
     ];
@@ -126,7 +143,8 @@ function runTrail(run) {
 function whereabouts({run, has_report: hasReport}) {
     return html("p", {class: "faint"},
         hasReport && html("a", {href: address("report", {run: run.id})}, "The run's full report"), hasReport && " · ",
-        `on ${run.host}, in `, html("code", {}, run.dir), run.source && ` · collected from ${run.source}`);
+        `on ${run.host}, in `, html("code", {}, run.dir), run.source && ` · collected from ${run.source}`,
+        labelsOf(run.result) && ` · ${labelsOf(run.result)}`);
 }
 
 /** @param {RunView} page */
@@ -147,6 +165,7 @@ function drawRun(page) {
             whereabouts(page)),
         result.witness && html("section", {}, html("h2", {}, "Witness"), drawWitness(result.witness)),
         drawTaskList(page.tasks, false),
+        typeof result.rto_ms === "number" && html("section", {}, ...drawRecovery(result)),
         Object.keys(result.by_action).length > 0 &&
             html("section", {}, html("h2", {}, "By action"), drawActionTable(result.by_action)),
     ];
@@ -167,7 +186,7 @@ function drawTask(page) {
             html("h1", {}, badge(task.verdict), " ",
                 task.message && task.faults ? `${task.message} after ${story}` : task.message || story),
             figureRow([[seconds(task.longest_outage_ms), "longest outage"], [seconds(task.new_leader_ms), "new leader"],
-                [seconds(task.converge_ms), "converged"]]),
+                [seconds(task.converge_ms), "converged"], [seconds(task.rto_ms), "RTO"], [seconds(task.rpo_ms), "RPO"]]),
             replayOf(run.replay, task.task, task.replay_from),
             whereabouts(page)),
         findings.length > 0 && html("section", {id: "witness"}, html("h2", {}, "Findings"), ...findings.map(drawFinding)),

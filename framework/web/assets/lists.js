@@ -72,7 +72,8 @@ function drawRunList({rows, older}) {
         table(["Began, UTC", "Verdict", "Why", "Tasks"], rows.map(run => [
             timeLink(address("run", {run: run.id}), run.began),
             runBadge(run),
-            html("div", {class: "story"}, runReason(run), html("small", {}, `${run.subject} · on ${run.host}`)),
+            html("div", {class: "story"}, runReason(run),
+                html("small", {}, [run.subject, `on ${run.host}`, labelsOf(run.result)].filter(Boolean).join(" · "))),
             html("div", {}, amount(run.result.tasks), html("small", {},
                 run.result.failed_tasks === 0 && run.result.failed_task ? html("span", {class: "failures"}, "✕ between tasks") :
                     failureCount(run.result.failed_tasks))),

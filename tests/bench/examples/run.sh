@@ -32,6 +32,10 @@ repeat zookeeper-stale-reads fail stale-read 5 60
 repeat zookeeper-no-fsync fail lost-write 5 60
 repeat postgres pass null 5 60
 repeat postgres-async fail lost-write 5 60
+repeat patroni pass null 5 90
+repeat patroni-async fail lost-write 5 90
+repeat web-slo pass null
+repeat web-slo-no-retry fail load-errors
 repeat chronos pass null 5 60
 repeat script pass null 5 60
 repeat hdfs pass null 3 300

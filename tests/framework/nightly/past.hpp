@@ -75,7 +75,10 @@ private:
                      {"ended", time + 9000},
                      {"verdict", fails ? "fail" : "pass"},
                      {"faults", faults},
-                     {"cut_short", false}});
+                     {"cut_short", false},
+                     {"group", types[kind] + (number % 2 == 0 ? " (leader)" : " (follower)")},
+                     {"rto_ms", number % 2 == 0 ? outage : 40},
+                     {"error_ratio", 0.25}});
         Json episode = task;
         task["actions"] =
             Json::array({{{"type", types[kind]}, {"success", random_.below(2000) > 0}, {"proven", true}}});

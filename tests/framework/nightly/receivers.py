@@ -81,6 +81,7 @@ async def serve() -> None:
     servers = {
         "starttls": await loop.create_server(
             lambda: smtp(tls_context=tls, require_starttls=True, auth_required=True), **local),
+        "optional": await loop.create_server(lambda: smtp(tls_context=tls), **local),
         "smtps": await loop.create_server(lambda: smtp(auth_require_tls=False), ssl=tls, **local),
         "plain": await loop.create_server(lambda: smtp(auth_require_tls=False), **local),
         "lingering": await loop.create_server(lambda: SMTP(LingeringInbox(), hostname="localhost"), **local),

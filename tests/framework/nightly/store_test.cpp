@@ -78,6 +78,25 @@ TEST_F(StoreTest, AYearHasABarForEachMonthAndATrendForEachAction) {
     EXPECT_EQ(july["trends"]["Partition"]["new_leader_ms"], expected);
 }
 
+TEST_F(StoreTest, TrendsKeepALeadersTasksApartFromAFollowers) {
+    fill(day_ms, 400);
+    std::int64_t samples = 0;
+    const Json week = period_view(store, {{"span", "week"}}, now);
+    for (const Json& bar : week["bars"]) {
+        if (bar["tasks"] > 50) {
+            const Json& follower = bar["by_task"].at("Partition (follower)");
+            EXPECT_EQ(follower["rto_ms"]["max"], 40);
+            EXPECT_GT(bar["by_task"].at("Partition (leader)")["rto_ms"]["max"], 1000);
+            EXPECT_EQ(follower["error_ratio"]["sum"], 0.25 * follower["error_ratio"]["count"].get<int>());
+            EXPECT_FALSE(follower.contains("p99_ms"));
+        }
+        for (const Json& group : bar["by_task"]) {
+            samples += group["rto_ms"]["count"].get<int>();
+        }
+    }
+    EXPECT_EQ(samples, 400);
+}
+
 TEST_F(StoreTest, PagesListEachTaskOnceEvenIfTheirTimesAreEqual) {
     for (int machine = 0; machine < 3; ++machine) {
         fill(hour_ms, 30);

@@ -35,6 +35,10 @@ interface Result {
     lost_writes: number;
     stale_reads: number;
     longest_outage_ms: number;
+    rto_ms?: number | null;
+    rpo_ms?: number | null;
+    labels?: Record<string, string>;
+    by_task?: Record<string, {tasks: number; without_failover: number} & Record<string, {count: number; p50: number; max: number}>>;
     load?: {requests: number; errors: number; latency_ms: {p99: number | null}};
     by_action: Record<string, ActionCounts & Record<string, {p50: number; max: number}>>;
 }
@@ -72,6 +76,8 @@ interface Row {
     message?: string;
     longest_outage_ms?: number;
     new_leader_ms?: number;
+    rto_ms?: number;
+    rpo_ms?: number;
 }
 
 // From one task's planning to the next's. Number 0 is the start-up, and has no task.

@@ -60,7 +60,7 @@ function drawVerdict() {
     const open = live && !live.report && result.verdict !== "fail" && result.verdict !== "error";
     const word = open ? (unreachable ? "ended" : "running") : result.verdict;
     const facts = [run.system, run.place, run.time && utc(run.time),
-        result.seed !== null && `seed ${result.seed}`];
+        result.seed !== null && `seed ${result.seed}`, labelsOf(result)];
     const failed = failedEpisode();
     const [headline, ...rest] = result.reason.split("\n");
     document.title = `${word.toUpperCase()} · failover${run.system ? ` · ${run.system}` : ""}`;
@@ -195,6 +195,7 @@ function drawPage() {
     }
     const detailed = episodes.map(episode => episode.number);
     section("tasks", [result.tasks, detailed, tablePage], width => drawTasks(detailed, width));
+    section("recovery", result.by_task, () => drawRecovery(result));
     section("actions", result.by_action, () => Object.keys(result.by_action).length === 0 ? [] :
         [html("h2", {}, "By action"), drawActionTable(result.by_action)]);
     section("coverage", data.coverage, () => data.coverage ? drawCoverage(data.coverage) : []);

@@ -62,10 +62,31 @@ function drawTaskTable(rows, detailed, page, turnTo) {
             button("Next", () => turnTo((page + 1) % pages))));
 }
 
+/** @param {{p50: number, max: number} | undefined} figure */
+function spread(figure) {
+    return figure ? `${seconds(figure.p50)} / ${seconds(figure.max)}` : "–";
+}
+
+/** @param {Result} result */
+function labelsOf(result) {
+    return Object.entries(result.labels || {}).map(([key, value]) => `${key}=${value}`).join(", ");
+}
+
+/** @param {Result} result */
+function drawRecovery(result) {
+    const groups = Object.entries(result.by_task || {}).filter(([, figures]) => figures.rto_ms);
+    return groups.length === 0 ? [] : [
+        html("h2", {}, "RTO and RPO by task"),
+        table(["Median / worst", "Samples", "RTO", "RPO", "New leader"], groups.map(([name, figures]) => [
+            html("div", {class: "story"}, name, figures.without_failover > 0 &&
+                html("small", {}, `no failover in ${figures.without_failover} of ${figures.tasks}`)),
+            amount(figures.rto_ms.count), spread(figures.rto_ms), spread(figures.rpo_ms), spread(figures.new_leader_ms),
+        ])),
+    ];
+}
+
 /** @param {Result["by_action"]} byAction */
 function drawActionTable(byAction) {
-    const spread = (/** @type {{p50: number, max: number} | undefined} */ figure) =>
-        figure ? `${seconds(figure.p50)} / ${seconds(figure.max)}` : "–";
     const count = (/** @type {number | undefined} */ figure) => figure === undefined ? "–" : amount(figure);
     return table(["Median / worst", "Planned", "Proven", "Idle", "Outage", "New leader", "Converged"],
         Object.entries(byAction).map(([type, figures]) => [
@@ -103,6 +124,8 @@ function drawFigures(result) {
         judged && [`${amount(result.lost_writes)} of ${amount(result.acknowledged_writes)}`, "writes lost"],
         judged && [amount(result.stale_reads), "stale reads"],
         judged && [seconds(result.longest_outage_ms), "longest outage"],
+        typeof result.rto_ms === "number" && [seconds(result.rto_ms), "worst RTO"],
+        typeof result.rpo_ms === "number" && [seconds(result.rpo_ms), "worst RPO"],
         load && [`${amount(load.errors)} of ${amount(load.requests)}`, "load requests failed"],
         load && typeof load.latency_ms.p99 === "number" && [`${amount(load.latency_ms.p99)} ms`, "load p99"],
     ]);
