@@ -70,10 +70,13 @@ TEST(ZooKeeper, LogsInByDigestAndNamesAWrongPassword) {
     Workspace workspace;
     write_file(workspace / "password", "sesame\r\n");
     write_file(workspace / "wrong", "barley");
-    const std::string guarded_root = R"(<ready>
+    const std::string guarded_root = R"(<ready><![CDATA[
+        timeout 5 bash -c 'exec 3<>/dev/tcp/${node.address}/2181 && echo srvr >&3 && grep -q ^Mode: <&3'
+      ]]></ready>
+      <started>
         digest=$(printf tester:sesame | openssl sha1 -binary | base64)
         ${var.java} org.apache.zookeeper.ZooKeeperMain create /guarded x "digest:tester:$digest:cdrwa"
-      </ready>)";
+      </started>)";
     const fs::path file = workspace.configure(standalone_zookeepers("n1", guarded_root) + R"(
       <property name="zookeeper.root" value="/guarded/"/>
       <property name="client.user" value="tester"/>

@@ -27,7 +27,11 @@ public:
 
 private:
     std::optional<Call> next_if(int step, Call call) {
-        return step_ == step && ++step_ > 0 ? std::optional(std::move(call)) : std::nullopt;
+        if (step_ != step) {
+            return std::nullopt;
+        }
+        ++step_;
+        return call;
     }
 
     std::string key_;
