@@ -18,19 +18,6 @@ constexpr Micros tolerated_delay = 20ms;
 // Bounds one turn of the loop, so that replies are read while requests pile up.
 constexpr std::size_t most_in_a_turn = 256;
 
-// Under heavy load, waking for each reply costs more than the reply. So the thread naps while replies gather;
-// the kernel's stamps keep the nap out of their latency.
-constexpr Micros nap = 100us;
-constexpr std::size_t batch_size = 16;
-constexpr std::uint64_t batch_from_requests_in_a_slice = 2000;
-// Where replies gather by themselves a nap gains nothing, and keeps more requests waiting in the server. One
-// slice in so many goes without naps, to see whether they do.
-constexpr std::int64_t slices_between_trials = 20;
-
-bool has_kernel_stamps(const Sampler& sampler) {
-    return !sampler.destination.tls.enabled && sampler.destination.protocol != Protocol::client;
-}
-
 Micros thread_cpu_time() {
     timespec time{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -43,8 +30,6 @@ Lane::Lane(const Plan& plan, Share share, const Routes& routes, SampleRing* samp
     : plan_(plan),
       share_(share),
       profile_(plan.stages),
-      // At a fixed rate a nap would make requests late, and that does count in their latency.
-      may_batch_(plan.batch && !plan.paced && std::ranges::all_of(plan.samplers, has_kernel_stamps)),
       state_(plan, share, routes, sample_log),
       end_(plan.duration > 0ms ? plan.duration : never),
       cutoff_(end_ + std::ranges::max_element(plan.samplers, {}, &Sampler::timeout)->timeout),
@@ -86,7 +71,6 @@ void Lane::send_until_end(const std::stop_token& stop) {
             start_due_requests();
         } else {
             start_free_users();
-            gather_replies();
         }
         wait_and_read(next_wake());
         check_deadlines();
@@ -174,17 +158,6 @@ void Lane::start_free_users() {
     }
 }
 
-void Lane::gather_replies() {
-    if (!batching_ || busy_ < 2 * batch_size) {
-        return;
-    }
-    // With a batch there already, this thread is the slower side and a nap would cost throughput.
-    wait_and_read(now_);
-    if (free_.size() < batch_size) {
-        std::this_thread::sleep_for(nap);
-    }
-}
-
 Micros Lane::next_wake() const {
     Micros wake = std::min(
         {(now_ / slice_length + 1) * slice_length, state_.next_deadline, now_ < end_ ? end_ : cutoff_});
@@ -222,7 +195,6 @@ void Lane::wait_and_read(Micros wake) {
             link.user->on_event(link, event.events);
         }
     }
-    wakes_ += count > 0 ? 1 : 0;
     // Replies that were not looked at must not be taken for late ones.
     caught_up_ = count >= 0 && count < std::ssize(events);
     if (now_ >= next_drain_) {
@@ -254,9 +226,6 @@ void Lane::roll_slice() {
         for (const RequestCounts& tally : slice.samplers) {
             successes += tally.successes();
         }
-        const bool trickling = successes < std::exchange(wakes_, 0) * batch_size / 2;
-        batching_ = may_batch_ && successes >= batch_from_requests_in_a_slice &&
-                    (batching_ ? index % slices_between_trials != 0 : trickling);
         const Micros cpu_before = std::exchange(cpu_time_, thread_cpu_time());
         if (cpu_time_ - cpu_before > slice_length * 95 / 100) {
             slice.strain.cpu = slice_length;

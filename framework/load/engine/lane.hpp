@@ -35,7 +35,6 @@ private:
     template <typename Step>
     void drive(User& user, const Step& step);
 
-    void gather_replies();
     Micros next_wake() const;
     void wait_and_read(Micros wake);
     void check_deadlines();
@@ -44,7 +43,6 @@ private:
     const Plan& plan_;
     const Share share_;
     const Profile profile_;
-    const bool may_batch_;
     LaneState state_;
     std::deque<User> users_;
 
@@ -60,8 +58,6 @@ private:
     Place unsent_place_;
     Micros next_drain_{};
     bool caught_up_ = true;
-    bool batching_ = false;
-    std::uint64_t wakes_ = 0;  // with something to read, in this slice
     Micros cpu_time_{};
 
     Ring<Slice, 64> slices_;

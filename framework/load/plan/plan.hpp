@@ -114,7 +114,7 @@ struct Plan {
     Duration think{};
     Duration timeout{};
     bool in_sequence = false;
-    bool batch = true;
+    bool batch = true;  // has no effect; a worker of release 0.1.0 expects it
     std::uint64_t seed = 0;
     std::vector<Variable> variables;
     std::vector<Sampler> samplers;

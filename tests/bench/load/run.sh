@@ -73,20 +73,16 @@ speed() {
         timed wrk -t1 -c64 -d3s http://127.0.0.1:8080/ >output
         record wrk "$(awk '/requests in/ { print $1 }' output)"
         ours http "$busy" "$http"
-        ours unbatched "$busy batch=\"false\"" "$http"
         ours logged "$busy" "$http" -D load.jtl=true
         timed redis-benchmark -t set -c 64 -n 300000 -q >/dev/null
         record redis-benchmark 300000
         ours redis "$busy" '<redis address="127.0.0.1">SET key:__rand_int__ xxx</redis>'
     done
-    for name in wrk http unbatched logged redis-benchmark redis; do
+    for name in wrk http logged redis-benchmark redis; do
         report "$name: thousand requests a CPU-second" "$(median "$name.rate")"
     done
-    report 'HTTP without batching, against wrk' "$(median unbatched.rate) / $(median wrk.rate)" '>= 0.9'
-    report 'HTTP with batching, against wrk (the aim is 1.3)' "$(median http.rate) / $(median wrk.rate)" '>= 0.9'
-    report 'median latency without batching, ms' "$(median unbatched.p50)"
-    report 'median latency with batching, ms' "$(median http.p50)"
-    report 'their difference, ms' "sqrt(($(median http.p50) - $(median unbatched.p50)) ^ 2)" '< 0.2'
+    report 'HTTP against wrk' "$(median http.rate) / $(median wrk.rate)" '>= 0.9'
+    report 'median latency, ms' "$(median http.p50)"
     report 'Redis against redis-benchmark' "$(median redis.rate) / $(median redis-benchmark.rate)" '>= 1.5'
     report 'cost of the JTL log, %' "100 * ($(median http.rate) / $(median logged.rate) - 1)" '< 15'
     report 'samples that the JTL log dropped' "$(sort -g logged.dropped | tail -1)" '== 0'
