@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Tests `failover compare` on real etcd. Of PAIRS pairs of runs of one cluster (default 40), at most a twentieth may
 # be called worse. Of DOUBLED runs with twice the election time-out (default 10), nine tenths must be.
+#   JOBS   how many pairs run at once (default 1)
 set -euo pipefail
 
 failover=${FAILOVER_BUILD:-build}/bin/failover
@@ -12,18 +13,26 @@ campaign() {
         { echo "a run did not pass; see $work/$1.log" && exit 1; }
 }
 
-# count_worse COUNT TIMEOUT: compares COUNT new pairs of runs, of which each second has that time-out.
+# compare_pair NUMBER TIMEOUT: leaves the exit status of `compare` in a file. The second run has that time-out.
+compare_pair() {
+    local name=$2-$1 status=0
+    campaign "$name-a" 500
+    campaign "$name-b" "$2"
+    "$failover" compare "$work/$name-a" "$work/$name-b" >"$work/$name.txt" || status=$?
+    echo "$status" >"$work/$name.status"
+}
+
+# count_worse COUNT TIMEOUT
 count_worse() {
-    local pair status
-    worse=0
+    local pair
     for ((pair = 1; pair <= $1; ++pair)); do
-        campaign "$2-$pair-a" 500
-        campaign "$2-$pair-b" "$2"
-        status=0
-        "$failover" compare "$work/$2-$pair-a" "$work/$2-$pair-b" >"$work/$2-$pair.txt" || status=$?
-        ((status <= 1)) || { echo "two runs could not be compared; see $work/$2-$pair.txt" && exit 1; }
-        worse=$((worse + status))
+        ((pair <= ${JOBS:-1})) || wait -n || true
+        compare_pair "$pair" "$2" &
     done
+    wait
+    [[ $(cat "$work/$2"-*.status | grep -cx '[01]') == "$1" ]] ||
+        { echo "some runs could not be compared; see $work" && exit 1; }
+    worse=$(cat "$work/$2"-*.status | grep -cx 1 || true)
 }
 
 count_worse "$pairs" 500
