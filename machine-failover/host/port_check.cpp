@@ -82,7 +82,10 @@ std::string PortCheck::missed_server(const Before& before, const Processes& hit)
     const auto none_serves = [&] {
         const Processes own = servers.empty() ? Processes() : service_.processes();
         std::erase_if(servers, [&](const ProcessId& process) {
-            return contains(own, process) || is_stopped(process) || !holds_any(process, before.sockets);
+            // A lookup that now gives an older process has merely moved on to another. Ages are in ticks.
+            const bool is_next_run =
+                contains(own, process) && process_age(process) <= since(before.taken) + 20ms;
+            return is_next_run || is_stopped(process) || !holds_any(process, before.sockets);
         });
         return servers.empty();
     };

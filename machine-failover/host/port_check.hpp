@@ -17,6 +17,7 @@ public:
     struct Before {
         std::set<std::uint64_t> sockets;  // the inodes of those that take the service's traffic
         Processes supervisors;            // ancestors that may have handed those sockets to the service
+        Instant taken = Clock::now();
     };
 
     // Both must outlive this object.

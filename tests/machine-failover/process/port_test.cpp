@@ -156,5 +156,14 @@ TEST_F(ServicePort, AContainerRuntimesProxyIsNoMissedServer) {
     expect_all_proven();
 }
 
+TEST_F(ServicePort, AKillThatHitsATwinOfTheServerIsNotTakenForItsRestart) {
+    const std::string twin = launch("twin", "echo $$ > twin.tmp; mv twin.tmp twin.pid; exec sleep 600");
+    const std::string server = listen("db", "tcp 0.0.0.0");
+    sleep_for(100ms);
+    declare(
+        fmt::format(R"(pid.command="test -e /proc/{0}/exe &amp;&amp; echo {0} || echo {1}")", twin, server));
+    EXPECT_THAT(reason_against("KillProcess"), HasSubstr("process " + server));
+}
+
 }  // namespace
 }  // namespace failover
