@@ -94,8 +94,12 @@ private:
     bool may_copy(const fs::path& file) const {
         std::error_code out_of_reach;
         return fs::is_regular_file(file, out_of_reach) && fs::file_size(file) <= largest_copied_file &&
-               !contains(secrets_, identity_of(file)) &&
-               read_file(file, largest_copied_file).find("PRIVATE KEY-----") == std::string::npos;
+               !contains(secrets_, identity_of(file)) && !holds_keys(read_file(file, largest_copied_file));
+    }
+
+    // A private key, or a Kerberos keytab.
+    static bool holds_keys(std::string_view content) {
+        return content.find("PRIVATE KEY-----") != std::string::npos || content.starts_with("\x05\x02");
     }
 
     // The copies lie to script.dir and to each other as the originals do. Returns the properties that

@@ -3,6 +3,7 @@
 #include <failover/base/parallel.hpp>
 #include <failover/etcd/etcd.hpp>
 #include <failover/etcd/gateway.hpp>
+#include <failover/transport/unlisted_members.hpp>
 
 namespace failover {
 namespace {
@@ -15,27 +16,74 @@ struct EtcdView {
     std::string leader;  // empty during an election
     std::string term;
     Strings alarms;
+    bool learner = false;
+    std::string refusal;  // why a member that answered did not give the rest
 
     bool up() const { return error.empty(); }
     bool claims_lead() const { return up() && leader == id; }
 };
 
-EtcdView ask_status(EtcdGateway& member) {
-    const EtcdAnswer answer = member.call("/maintenance/status", Json::object());
-    if (answer.outcome != Outcome::ok) {
-        return {member.node(), answer.error.empty() ? "an error" : answer.error};
+// Logging in needs a leader, so Status is asked without a login of every release that allows it.
+class EtcdMember {
+public:
+    EtcdMember(const Endpoint& endpoint, const ClientOptions& options)
+        : anonymous_(endpoint, without_user(options)),
+          gateway_(endpoint, options),
+          has_user_(!options.user.empty()) {}
+
+    EtcdGateway& gateway() { return gateway_; }
+    // As last seen, since a member that is down cannot say.
+    bool is_learner() const { return learner_; }
+
+    EtcdView view() {
+        EtcdAnswer answer = anonymous_.call(status, Json::object());
+        if (answer.outcome != Outcome::ok && !answer.answered) {
+            return {gateway_.node(), answer.error.empty() ? "an error" : answer.error};
+        }
+        // The first attempt may only find that the member has forgotten the token.
+        for (int attempt = 0; attempt < 2 && has_user_ && answer.answered; ++attempt) {
+            answer = gateway_.call(status, Json::object());
+        }
+        if (answer.outcome != Outcome::ok) {
+            return {.node = gateway_.node(), .id = "?", .refusal = answer.error + advice_on(answer.error)};
+        }
+        learner_ = answer.body.value("isLearner", false);
+        return {.node = gateway_.node(),
+                .id = answer.body["header"].value("member_id", "?"),
+                .leader = answer.body.value("leader", ""),
+                .term = answer.body.value("raftTerm", ""),
+                .alarms = answer.body.value("errors", Strings()),
+                .learner = learner_};
     }
-    return {.node = member.node(),
-            .id = answer.body["header"].value("member_id", "?"),
-            .leader = answer.body.value("leader", ""),
-            .term = answer.body.value("raftTerm", ""),
-            .alarms = answer.body.value("errors", Strings())};
-}
+
+private:
+    static constexpr const char* status = "/maintenance/status";
+
+    static ClientOptions without_user(ClientOptions options) {
+        options.user.clear();
+        return options;
+    }
+
+    std::string advice_on(const std::string& error) const {
+        if (!has_user_) {
+            return error.find("user name") == std::string::npos
+                       ? ""
+                       : "; set client.user and client.password.file";
+        }
+        return error.ends_with("permission denied") ? "; in this release of etcd that needs the root role"
+                                                    : "";
+    }
+
+    EtcdGateway anonymous_;
+    EtcdGateway gateway_;
+    bool has_user_;
+    bool learner_ = false;
+};
 
 // A leader that is cut off still calls itself one, so it is the others' word that counts.
 std::size_t supporters(const EtcdView& candidate, const std::vector<EtcdView>& views) {
     return std::ranges::count_if(views, [&](const EtcdView& view) {
-        return view.up() && view.leader == candidate.id && view.term == candidate.term;
+        return view.up() && !view.learner && view.leader == candidate.id && view.term == candidate.term;
     });
 }
 
@@ -55,27 +103,25 @@ std::string corrupt_members(const EtcdView& reporter, const std::vector<EtcdView
 
 class EtcdClusterChecker final : public ClusterChecker {
 public:
-    explicit EtcdClusterChecker(const Context& context) {
+    explicit EtcdClusterChecker(const Context& context) : unlisted_(context, "etcd") {
         const ClientOptions options = ClientOptions::from(context.settings);
-        // Status needs no login, and logging in needs a leader.
-        ClientOptions anonymous = options;
-        anonymous.user.clear();
         for (const Endpoint& endpoint : context.topology.endpoints("etcd")) {
-            readers_.emplace_back(endpoint, options);
-            members_.emplace_back(endpoint, anonymous);
+            members_.emplace_back(endpoint, options);
         }
     }
 
-    Strings role_names() const override { return {"leader", "follower"}; }
+    Strings role_names() const override { return {"leader", "follower", "learner"}; }
 
     Members members() override {
-        const std::vector<EtcdView> views = map_in_parallel(members_, ask_status);
+        const std::vector<EtcdView> views = look();
         Members members;
         for (const EtcdView& view : views) {
             Member& member = members.emplace_back(Member{"etcd", view.node, view.up()});
-            if (view.up() && !view.claims_lead()) {
+            if (view.learner) {
+                member.roles = {"learner"};
+            } else if (view.up() && view.refusal.empty() && !view.claims_lead()) {
                 member.roles = {"follower"};
-            } else if (view.up() && supporters(view, views) >= majority_of(views.size())) {
+            } else if (view.up() && supporters(view, views) >= majority_of(voters())) {
                 member.roles = {"leader"};
             }
         }
@@ -83,10 +129,19 @@ public:
     }
 
     Health check() override {
-        const std::vector<EtcdView> views = map_in_parallel(members_, ask_status);
+        const std::vector<EtcdView> views = look();
         for (const EtcdView& view : views) {
             if (!view.up()) {
                 return {fmt::format("etcd on {} does not answer: {}", view.node, view.error)};
+            }
+            if (!view.refusal.empty()) {
+                return {fmt::format("etcd on {} does not give its status: {}", view.node, view.refusal)};
+            }
+            // Servers that were never joined have the same default name and peer address, and so the same id.
+            if (const auto twin = std::ranges::find(views, view.id, &EtcdView::id); &*twin != &view) {
+                return {fmt::format(
+                    "etcd on {} and on {} have one member id: they are not two members of one cluster",
+                    twin->node, view.node)};
             }
             if (const std::string corrupt = corrupt_members(view, views); !corrupt.empty()) {
                 return {.problem = corrupt + " diverged, as etcd's own CORRUPT alarm says", .diverged = true};
@@ -96,24 +151,41 @@ public:
             }
         }
         const auto leader = std::ranges::find_if(views, &EtcdView::claims_lead);
-        if (leader == views.end() || supporters(*leader, views) != views.size()) {
+        if (leader == views.end() || std::ranges::any_of(views, [&](const EtcdView& view) {
+                return view.leader != leader->id || view.term != leader->term;
+            })) {
             return {"the members do not agree on a leader"};
         }
         // A member answers a linearizable read only once it has applied all that the leader has committed.
-        for (EtcdGateway& reader : readers_) {
-            const EtcdAnswer answer = reader.call("/kv/range", {{"key", probe_key}});
+        for (EtcdMember& member : members_) {
+            EtcdGateway& reader = member.gateway();
+            const EtcdAnswer answer =
+                reader.call("/kv/range", {{"key", probe_key}, {"serializable", member.is_learner()}});
             if (answer.outcome != Outcome::ok) {
                 return {fmt::format("etcd on {} fails a linearizable read: {}", reader.node(), answer.error)};
             }
         }
+        unlisted_.check([&] {
+            const EtcdAnswer answer =
+                members_[leader - views.begin()].gateway().call("/cluster/member/list", Json::object());
+            return answer.body.contains("members") ? answer.body["members"].size() : 0;
+        });
         return {};
     }
 
 private:
     static constexpr const char* probe_key = "ZmFpbG92ZXIvaGVhbHRo";  // failover/health
 
-    std::vector<EtcdGateway> members_;
-    std::vector<EtcdGateway> readers_;
+    std::vector<EtcdView> look() {
+        return map_in_parallel(members_, [](EtcdMember& member) { return member.view(); });
+    }
+
+    std::size_t voters() const {
+        return members_.size() - std::ranges::count_if(members_, &EtcdMember::is_learner);
+    }
+
+    UnlistedMembers unlisted_;
+    std::vector<EtcdMember> members_;
 };
 
 }  // namespace

@@ -102,7 +102,10 @@ public:
     }
 
     // A member answers a linearizable read from its own copy, once it has applied all that is committed.
-    Copy read_copy(const Strings& keys, const std::string& /*mark*/) override { return {read_back(keys)}; }
+    Copy read_copy(const Strings& keys, const std::string& mark) override {
+        Snapshot snapshot = read_back(keys);
+        return {is_learners_refusal(snapshot.error) ? read_from_learner(keys, mark) : std::move(snapshot)};
+    }
 
     // Members that have applied the same writes give one write the same revision, whoever else is writing.
     Fingerprints fingerprints(const std::string& mark, Instant deadline) override {
@@ -110,7 +113,7 @@ public:
         if (revision == 0) {
             return {};
         }
-        if (const Reply reply = ask("/kv/range", {{"key", to_base64(etcd_mark_key)}});
+        if (const Reply reply = ask("/kv/range", {{"key", to_base64(etcd_mark_key)}, {"serializable", true}});
             reply.outcome != Outcome::ok) {
             return {.error = reply.error};
         }
@@ -123,6 +126,24 @@ public:
     }
 
 private:
+    Snapshot read_from_learner(const Strings& keys, const std::string& mark) {
+        std::map<std::string, std::string> values;
+        for (const std::string& key : keys) {
+            const Reply reply = ask("/kv/range", {{"key", to_base64(key)}, {"serializable", true}});
+            if (reply.outcome != Outcome::ok) {
+                return {.error = reply.error};
+            }
+            if (parse_number<std::uint64_t>(last_body_["header"].value("revision", "0")) <
+                parse_number<std::uint64_t>(mark)) {
+                return {.error = "it has not caught up with the leader"};
+            }
+            if (const auto value = value_in(last_body_)) {
+                values[key] = *value;
+            }
+        }
+        return {.values = std::move(values)};
+    }
+
     // One range is much quicker than a request for each key. There are no values if other keys crowd it.
     Snapshot read_as_range(const Strings& keys) {
         if (keys.size() <= most_operations_in_transaction || !std::ranges::is_sorted(keys)) {

@@ -3,20 +3,43 @@
 namespace failover {
 namespace {
 
-// gRPC's codes. Only these two say that a request was turned away: even "database space exceeded" is given
-// for a write that was applied.
+// gRPC's codes.
+constexpr int invalid_argument = 3;
 constexpr int permission_denied = 7;
 constexpr int unauthenticated = 16;
 
+std::string describe_foreign(const HttpAnswer& answer) {
+    if (answer.status == 404) {
+        return "HTTP status 404: etcd's JSON gateway is not on this port. Set enable-grpc-gateway: true in a "
+               "--config-file; with --listen-client-http-urls, give the service that port";
+    }
+    if (answer.body.find("CommonName") != std::string::npos) {
+        return "with authentication on, etcd's gateway refuses a client certificate that has a common name";
+    }
+    return "HTTP status " + std::to_string(answer.status) + ", and not etcd's answer";
+}
+
 }  // namespace
+
+bool is_learners_refusal(const std::string& error) {
+    return error.ends_with("not supported for learner");
+}
 
 EtcdGateway::EtcdGateway(const Endpoint& endpoint, const ClientOptions& options)
     : endpoint_(endpoint), options_(options), session_(endpoint, options) {}
 
 EtcdAnswer EtcdGateway::post(const std::string& method, const Json& request, Instant deadline) {
-    const HttpAnswer answer =
-        session_.post("/v3" + method, to_text(request),
-                      token_.empty() ? Strings() : Strings{"Authorization: " + token_}, deadline);
+    const auto send = [&](const std::string& prefix) {
+        return session_.post(prefix + method, to_text(request),
+                             token_.empty() ? Strings() : Strings{"Authorization: " + token_}, deadline);
+    };
+    HttpAnswer answer = send(prefix_);
+    // etcd 3.3 has the same routes under another prefix. What it did not find, it has not applied.
+    if (answer.status == 404 && answer.body.starts_with("404 page not found")) {
+        const std::string other = prefix_ == "/v3" ? "/v3beta" : "/v3";
+        answer = send(other);
+        prefix_ = answer.status == 404 || answer.status == 0 ? prefix_ : other;
+    }
     if (answer.status == 0) {
         return {answer.sent ? Outcome::info : Outcome::fail, {}, answer.error};
     }
@@ -25,13 +48,18 @@ EtcdAnswer EtcdGateway::post(const std::string& method, const Json& request, Ins
         return {Outcome::ok, std::move(body)};
     }
     if (!body.contains("code")) {
-        return {
-            Outcome::info, {}, "HTTP status " + std::to_string(answer.status) + ", and not etcd's answer"};
+        return {Outcome::info, {}, describe_foreign(answer)};
     }
-    // A token dies with the member that gave it out, and with any change to the users.
-    token_.clear();
-    const bool refused = body["code"] == permission_denied || body["code"] == unauthenticated;
-    return {refused ? Outcome::fail : Outcome::info, {}, body.value("message", "")};
+    const std::string message = body.value("message", body.value("error", ""));
+    const bool denied = body["code"] == permission_denied || body["code"] == unauthenticated;
+    // A new login needs a leader, so a token is kept through every error that is not about it.
+    if (denied || body["code"] == invalid_argument || message.find("auth") != std::string::npos) {
+        token_.clear();
+    }
+    // Only these say that a request was turned away: even "database space exceeded" is given for a write that
+    // was applied.
+    const bool refused = denied || is_learners_refusal(message);
+    return {.outcome = refused ? Outcome::fail : Outcome::info, .error = message, .answered = true};
 }
 
 EtcdAnswer EtcdGateway::call(const std::string& method, const Json& request) {

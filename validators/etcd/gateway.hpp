@@ -11,7 +11,11 @@ struct EtcdAnswer {
     Outcome outcome = Outcome::info;
     Json body;  // when ok: an object with a `header`
     std::string error;
+    bool answered = false;  // the error is etcd's own
 };
+
+// A learner serves only its status and serializable reads.
+bool is_learners_refusal(const std::string& error);
 
 class EtcdGateway {
 public:
@@ -32,6 +36,7 @@ private:
     ClientOptions options_;
     HttpSession session_;
     std::string token_;
+    std::string prefix_ = "/v3";
 };
 
 }  // namespace failover

@@ -5,6 +5,7 @@
 #include <failover/base/random.hpp>
 #include <failover/postgres/connection.hpp>
 #include <failover/postgres/postgres.hpp>
+#include <failover/transport/unlisted_members.hpp>
 
 namespace failover {
 namespace {
@@ -32,7 +33,8 @@ public:
     explicit PostgresClusterChecker(const Context& context)
         : timeout_(context.settings.duration("client.timeout")),
           servers_(postgres_connections(context)),
-          writers_(postgres_connections(context)) {}
+          writers_(postgres_connections(context)),
+          unlisted_(context, "postgres") {}
 
     Strings role_names() const override { return {"leader", "follower", "primary", "standby", "freshest"}; }
 
@@ -82,6 +84,14 @@ public:
                 fmt::format("replication was synchronous, but synchronous_standby_names is now empty on {}",
                             primary->node)};
         }
+        // A logical subscriber is connected to a database, and a standby is not.
+        unlisted_.check([&] {
+            const SqlAnswer senders = servers_[primary - views.begin()].run(
+                "select 1 + count(*) from pg_stat_replication join pg_stat_activity using (pid) where datid "
+                "is null",
+                {}, deadline());
+            return parse_number<std::size_t>(senders.value()).value_or(0);
+        });
         Health health = probe(writers_[primary - views.begin()]);
         was_synchronous_ = was_synchronous_ || (health.healthy() && primary->synchronous);
         return health;
@@ -133,6 +143,7 @@ private:
     Duration timeout_;
     std::vector<PostgresConnection> servers_;
     std::vector<PostgresConnection> writers_;  // apart, since a commit may wait for long
+    UnlistedMembers unlisted_;
     std::optional<Probe> awaited_;
     bool was_synchronous_ = false;
     std::uint64_t timeline_ = 0;  // of the latest primary that members() has seen

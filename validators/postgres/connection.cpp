@@ -32,8 +32,9 @@ SqlAnswer answer_in(const PGresult* result) {
         }
         return answer;
     }
-    // The classes of error that are raised before a commit: constraint, read-only, syntax or permission.
-    static const Strings refusals{"23", "25", "42"};
+    // The classes of error that are raised before a commit: unsupported, constraint, read-only, syntax or
+    // permission.
+    static const Strings refusals{"0A", "23", "25", "42"};
     answer.state = text_of(PQresultErrorField(result, PG_DIAG_SQLSTATE));
     answer.outcome = contains(refusals, answer.state.substr(0, 2)) ? Outcome::fail : Outcome::info;
     answer.error = cause_in(answer.state.empty() ? PQresultErrorMessage(result)
@@ -49,6 +50,12 @@ const std::string among_keys = " where key = any(string_to_array($1, ','))";
 PostgresConnection::PostgresConnection(const Context& context, const Endpoint& endpoint)
     : node_(endpoint.node), connection_(nullptr, PQfinish) {
     const ClientOptions options = ClientOptions::from(context.settings);
+    std::string mode = context.settings.text("postgres.sslmode");
+    if (mode.empty()) {
+        mode = options.tls ? "verify-full" : "prefer";
+    }
+    // With authorities named, libpq verifies the certificate in every mode.
+    const bool verifies = mode.starts_with("verify");
     login_ = {
         {"host", endpoint.present_host()},
         {"port", std::to_string(endpoint.port)},
@@ -57,8 +64,8 @@ PostgresConnection::PostgresConnection(const Context& context, const Endpoint& e
         {"password", options.password},
         {"application_name", "failover"},
         {"target_session_attrs", "any"},
-        {"sslmode", options.tls ? "verify-full" : "disable"},
-        {"sslrootcert", options.ca.empty() ? "/etc/ssl/certs/ca-certificates.crt" : options.ca},
+        {"sslmode", mode},
+        {"sslrootcert", options.ca.empty() && verifies ? "/etc/ssl/certs/ca-certificates.crt" : options.ca},
         {"sslcert", options.cert},
         {"sslkey", options.key},
         // Only these end the wait for a server that has vanished.

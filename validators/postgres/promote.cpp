@@ -154,6 +154,12 @@ private:
         const SqlAnswer emptied =
             server_.run("alter system set synchronous_standby_names = ''", {}, deadline_);
         restore_ = emptied.outcome == Outcome::fail ? "" : restore;
+        if (emptied.state == "0A000") {
+            throw std::runtime_error(
+                fmt::format("postgres on {}: {}; with allow_alter_system off, give Promote "
+                            "synchronous=\"keep\"",
+                            server_.node(), emptied.error));
+        }
         require(emptied);
         apply("", stop);
     }

@@ -3,6 +3,7 @@
 #include <failover/base/parallel.hpp>
 #include <failover/redis/redis.hpp>
 #include <failover/redis/sentinel.hpp>
+#include <failover/transport/unlisted_members.hpp>
 
 namespace failover {
 namespace {
@@ -22,7 +23,9 @@ struct RedisView {
 class RedisClusterChecker final : public ClusterChecker {
 public:
     explicit RedisClusterChecker(const Context& context)
-        : timeout_(context.settings.duration("client.timeout")), sentinels_(Sentinel::all(context)) {
+        : timeout_(context.settings.duration("client.timeout")),
+          sentinels_(Sentinel::all(context)),
+          unlisted_(context, "redis") {
         const ClientOptions options = ClientOptions::from(context.settings);
         for (const Endpoint& endpoint : context.topology.endpoints("redis")) {
             servers_.emplace_back(endpoint, options);
@@ -77,6 +80,11 @@ public:
             !lag.empty()) {
             return {lag};
         }
+        unlisted_.check([&] {
+            return 1 + parse_number<std::size_t>(
+                           std::ranges::find_if(views, &RedisView::is_master)->field("connected_slaves"))
+                           .value_or(0);
+        });
         for (Sentinel& sentinel : sentinels_) {
             if (const std::string reason = sentinel.unreadiness(masters[0], Clock::now() + timeout_);
                 !reason.empty()) {
@@ -122,6 +130,7 @@ private:
 
     Duration timeout_;
     std::vector<Sentinel> sentinels_;
+    UnlistedMembers unlisted_;
     std::vector<RedisConnection> servers_;
 };
 

@@ -68,9 +68,12 @@ std::string Sentinel::unreadiness(const std::string& master, Instant deadline) {
     if (fields_in(answer.replies[0])["sentinel_tilt"] != "0") {
         return "it is in TILT mode";
     }
-    const auto usable = [](const Json& entries, std::string_view flags) {
-        return std::ranges::count_if(entries,
-                                     [&](const Json& entry) { return fields_in(entry)["flags"] == flags; });
+    // master_down is a peer's last opinion of a master, which Valkey keeps after the failover.
+    const auto usable = [](const Json& entries, const std::string& kind) {
+        return std::ranges::count_if(entries, [&](const Json& entry) {
+            return contains(Strings{kind, kind + ",master_down", kind + ",primary_down"},
+                            fields_in(entry)["flags"]);
+        });
     };
     if (usable(answer.replies[1], "slave") + 1 < std::ssize(topology_->service("redis").nodes)) {
         return "it does not see every replica yet";

@@ -104,5 +104,23 @@ TEST_P(SecuredSystem, PassesWithTheRightCredentialsAndNamesTheWrongOnes) {
 INSTANTIATE_TEST_SUITE_P(Systems, SecuredSystem, testing::Values("etcd", "redis", "postgres"),
                          [](const auto& each) { return each.param; });
 
+TEST(SecuredPostgres, IsReachedWithoutAnAuthorityAsLibpqWouldReachIt) {
+    Workspace workspace;
+    make_certificate(workspace, "");
+    write_file(workspace / "password", "sesame");
+    std::string server = secured_postgres;
+    server.erase(server.find(" clientcert=verify-ca"), std::string_view(" clientcert=verify-ca").size());
+    write_file(workspace / "db.keytab", "\x05\x02 keys");
+    server.insert(server.find("<init>") + std::string_view("<init>").size(), "test -e ${conf.dir}/db.keytab");
+    const fs::path file = workspace.configure(secured_client + server);
+    Strings arguments{"run", file, "-D", "client.tls.ca=", "-D", "client.tls.cert=", "-D", "client.tls.key="};
+    const FinishedRun run = workspace.run(arguments);
+    EXPECT_EQ(run.status, 0) << run;
+    EXPECT_EQ(run_command({.argv = {"find", run.dir, "-name", "*.keytab"}}, 30s).output, "");
+
+    arguments.insert(arguments.end(), {"-D", "postgres.sslmode=disable", "-D", "start.timeout=10s"});
+    EXPECT_THAT(workspace.run(arguments).out, HasSubstr("no encryption"));
+}
+
 }  // namespace
 }  // namespace failover
