@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
-#include <failover/base/error.hpp>
 #include <failover/base/parallel.hpp>
 #include <failover/hadoop/daemons.hpp>
-#include <failover/hadoop/installation.hpp>
 
 namespace failover {
 
@@ -34,27 +32,34 @@ Bean parse_bean(std::string page) {
     return {.attributes = parsed["beans"][0]};
 }
 
-Daemon::Daemon(const Endpoint& endpoint, const ClientOptions& options)
-    : node_(endpoint.node), options_(options), session_(endpoint, options) {}
+Daemon::Daemon(const Endpoint& endpoint, const ClientOptions& options,
+               const std::shared_ptr<Kerberos>& kerberos)
+    : node_(endpoint.node),
+      options_(options),
+      session_(endpoint, options, kerberos, "/jmx?get=java.lang:type=Runtime::Uptime") {}
 
 Bean Daemon::ask(const std::string& name) {
-    const std::string target =
-        fmt::format("/jmx?{}={}{}", name.find("::") == std::string::npos ? "qry" : "get", url_encoded(name),
-                    options_.user.empty() ? "" : "&user.name=" + url_encoded(options_.user));
-    const HttpAnswer answer = session_.send({.target = target}, Clock::now() + options_.timeout);
+    const Instant deadline = Clock::now() + options_.timeout;
+    const HttpRequest request{.target = fmt::format("/jmx?{}={}",
+                                                    name.find("::") == std::string::npos ? "qry" : "get",
+                                                    url_encoded(name))};
+    HttpAnswer answer = session_.send(request, deadline, options_.user);
+    if (session_.logs_in() && (answer.status == 401 || answer.status == 403) &&
+        session_.try_login(deadline).status == 200) {
+        answer = session_.send(request, deadline);
+    }
     Bean bean = answer.status == 200 ? parse_bean(answer.body)
                 : answer.status == 0 ? Bean{.error = answer.error}
                                      : Bean{.error = fmt::format("HTTP status {}", answer.status)};
     bean.node = node_;
-    bean.login_wanted = answer.challenge.starts_with("Negotiate") ||
-                        bean.attributes.value("SecurityEnabled", Json()) == Json(true);
     return bean;
 }
 
-Daemons::Daemons(std::string service, const std::vector<Endpoint>& endpoints, const ClientOptions& options)
+Daemons::Daemons(std::string service, const std::vector<Endpoint>& endpoints, const ClientOptions& options,
+                 const std::shared_ptr<Kerberos>& kerberos)
     : service_(std::move(service)) {
     for (const Endpoint& endpoint : endpoints) {
-        daemons_.emplace_back(endpoint, options);
+        daemons_.emplace_back(endpoint, options, kerberos);
     }
 }
 
@@ -69,11 +74,6 @@ void Daemons::add_members(Members& members) {
 }
 
 std::string Daemons::first_silence(const std::vector<Bean>& beans) const {
-    for (const Bean& bean : beans) {
-        if (bean.login_wanted) {
-            throw InputError(fmt::format("{} on {} says that {}", service_, bean.node, kerberos_refusal));
-        }
-    }
     const auto silent = std::ranges::find_if_not(beans, &Bean::up);
     return silent == beans.end()
                ? ""

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <failover/core/cluster_checker.hpp>
-#include <failover/transport/http_session.hpp>
+#include <failover/hadoop/session.hpp>
 
 namespace failover {
 
@@ -10,7 +10,6 @@ namespace failover {
 struct Bean {
     std::string node;
     std::string error;  // why there is none
-    bool login_wanted = false;
     Json attributes = Json::object();
 
     bool up() const { return error.empty(); }
@@ -24,7 +23,7 @@ Bean parse_bean(std::string page);
 
 class Daemon {
 public:
-    Daemon(const Endpoint& endpoint, const ClientOptions& options);
+    Daemon(const Endpoint& endpoint, const ClientOptions& options, const std::shared_ptr<Kerberos>& kerberos);
 
     // `name` is a bean's, or "BEAN::Attribute" to spare the server the rest. Ends within client.timeout.
     Bean ask(const std::string& name);
@@ -32,13 +31,14 @@ public:
 private:
     std::string node_;
     ClientOptions options_;
-    HttpSession session_;
+    HadoopSession session_;
 };
 
 // All servers of one service.
 class Daemons {
 public:
-    Daemons(std::string service, const std::vector<Endpoint>& endpoints, const ClientOptions& options);
+    Daemons(std::string service, const std::vector<Endpoint>& endpoints, const ClientOptions& options,
+            const std::shared_ptr<Kerberos>& kerberos);
 
     Daemon& operator[](std::size_t index) { return daemons_.at(index); }
     std::size_t size() const { return daemons_.size(); }
@@ -47,8 +47,7 @@ public:
     std::vector<Bean> ask(const std::string& name);
     // Adds a member for each server, up if it answers, and with no role.
     void add_members(Members& members);
-    // A sentence about the first that did not answer, or empty. Throws InputError if it wants a Kerberos
-    // login.
+    // A sentence about the first that did not answer, or empty.
     std::string first_silence(const std::vector<Bean>& beans) const;
 
 private:

@@ -4,10 +4,6 @@
 
 namespace failover {
 
-const char* const kerberos_refusal =
-    "the cluster is secured by Kerberos, and failover cannot log in to it; test one with simple "
-    "authentication";
-
 Declarations site_file_settings() {
     return {
         {"hadoop.conf.dir", SettingType::path, "",
@@ -15,6 +11,20 @@ Declarations site_file_settings() {
         {"hbase.conf.dir", SettingType::path, "",
          "The directory of hbase-site.xml, if that is not hadoop.conf.dir."},
     };
+}
+
+Declarations hadoop_settings() {
+    return site_file_settings() +
+           Declarations{
+               {"hdfs.dir", SettingType::text, "/tmp",
+                "The HDFS directory in which the validators make their own directory, called failover."},
+               {"hdfs.nameservice", SettingType::text, "",
+                "The nameservice to test. By default, the one of fs.defaultFS, or the one to which a "
+                "viewfs:// mount table leads hdfs.dir."},
+               {"kerberos.keytab", SettingType::secret_path, "",
+                "The keytab for a secured Hadoop. Without it, the user's ticket cache is used."},
+               {"kerberos.principal", SettingType::text, "",
+                "The principal in kerberos.keytab. By default, its first."}};
 }
 
 std::optional<SiteFiles> site_files_of(const Settings& settings) {
@@ -35,14 +45,7 @@ std::optional<SiteFiles> site_files_of(const Settings& settings) {
     if (files.empty()) {
         return std::nullopt;
     }
-    SiteFiles site(files);
-    for (const char* const key : {"hadoop.security.authentication", "hadoop.http.authentication.type",
-                                  "hbase.security.authentication", "hbase.rest.authentication.type"}) {
-        if (lower(site.text(key)) == "kerberos") {
-            site.reject(key, fmt::format("says that {}", kerberos_refusal));
-        }
-    }
-    return site;
+    return SiteFiles(files);
 }
 
 Endpoint site_endpoint(const Topology& topology, const SiteFiles& site, const std::string& key,

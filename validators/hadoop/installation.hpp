@@ -7,11 +7,11 @@
 
 namespace failover {
 
-extern const char* const kerberos_refusal;
-
 Declarations site_file_settings();
+// Those, and the other keys that HDFS and HBase share.
+Declarations hadoop_settings();
 
-// Nothing if no key names a directory. A cluster that the files secure by Kerberos is refused.
+// Nothing if no key names a directory.
 std::optional<SiteFiles> site_files_of(const Settings& settings);
 
 // "host:port" or "[::1]:port", set by `key`. The node is the one of that name or address, or else the host.

@@ -62,6 +62,7 @@ std::optional<std::string> from_environment(const std::string& reference) {
 SiteFiles::SiteFiles(const std::vector<fs::path>& files) {
     for (const fs::path& file : files) {
         if (fs::exists(file)) {
+            top_folder_ = file.parent_path();
             read(read_xml(file), 0);
         }
     }
@@ -89,8 +90,11 @@ void SiteFiles::include(const Element& element, int depth) {
     if (href.find("://") != std::string::npos) {
         element.origin.reject(fmt::format("cannot include {}: only files are read", href));
     }
-    if (const fs::path file = element.origin.directory() / href; fs::is_regular_file(file)) {
-        return read(read_xml(file), depth);
+    // Hadoop counts a nested include from the site file too, and not from the file that holds it.
+    for (const fs::path& file : {top_folder_ / href, element.origin.directory() / href}) {
+        if (fs::is_regular_file(file)) {
+            return read(read_xml(file), depth);
+        }
     }
     const auto fallback = std::ranges::find(element.children, "fallback", local_name);
     if (fallback == element.children.end()) {

@@ -32,6 +32,7 @@ private:
     std::optional<std::string> variable(const std::string& name) const;
 
     std::map<std::string, Value> values_;
+    fs::path top_folder_;  // of the site file that is being read
     int includes_ = 0;
 };
 

@@ -1,6 +1,9 @@
 if(FAILOVER_WITH_HADOOP)
-  failover_system(hbase HOLDS failover_hdfs failover_hadoop USES failover_script)
+  failover_system(hbase PACKAGES libgssapi-krb5-2 LIBRARIES ${FAILOVER_KERBEROS}
+    HOLDS failover_hdfs failover_hadoop USES failover_script)
+endif()
 
+if(TARGET failover_hbase)
   # The Java source goes into the program, which compiles it against the user's own HBase when it runs.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS TableAdmin.java)
   file(READ TableAdmin.java SOURCE)

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HRegionLocation;
@@ -26,16 +27,19 @@ import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authentication.util.KerberosUtil;
 import org.apache.hbase.thirdparty.com.google.gson.Gson;
 
 /**
- * Operations on the test's own table. Arguments: the table, its number of slices, and ZooKeeper's
- * quorum or "". Each line of input is a request, answered by a line of evidence; that has a "reason"
- * if the effect was not seen. It has one thread.
+ * Operations on the test's own table. Arguments: the table, its number of slices, ZooKeeper's
+ * quorum, a keytab and its principal; the last three may be "". Each line of input is a request,
+ * answered by a line of evidence; that has a "reason" if the effect was not seen. It has one thread.
  */
 public final class TableAdmin {
   private static final byte[] DATA_FAMILY = Bytes.toBytes("d");
   private static final byte[] EXTRA_FAMILY = Bytes.toBytes("extra");
+  private static final Pattern ANY = Pattern.compile(".*");
 
   private static final class Request {
     String operation;
@@ -66,6 +70,16 @@ public final class TableAdmin {
     if (!arguments[2].isEmpty()) {
       settings.set("hbase.zookeeper.quorum", arguments[2]);
     }
+    // Java does not read this variable by itself.
+    if (System.getenv("KRB5_CONFIG") != null) {
+      System.setProperty("java.security.krb5.conf", System.getenv("KRB5_CONFIG").split(":")[0]);
+    }
+    UserGroupInformation.setConfiguration(settings);
+    if (!arguments[3].isEmpty()) {
+      settings.set("hbase.client.keytab.file", arguments[3]);
+      settings.set("hbase.client.keytab.principal",
+          arguments[4].isEmpty() ? KerberosUtil.getPrincipalNames(arguments[3], ANY)[0] : arguments[4]);
+    }
     TableAdmin self = new TableAdmin(ConnectionFactory.createConnection(settings).getAdmin(),
         TableName.valueOf(arguments[0]), Integer.parseInt(arguments[1]));
     Gson gson = new Gson();
@@ -93,6 +107,7 @@ public final class TableAdmin {
       perform();
       evidence.put("regions_after", placement());
     } catch (Exception error) {
+      error.printStackTrace();
       evidence.put("reason", error.toString().lines().findFirst().orElse(""));
     }
     return evidence;

@@ -62,7 +62,8 @@ void TableAdmin::start(const Context& context) {
         .argv = {"java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx256m",
                  "--add-opens=java.base/java.nio=ALL-UNNAMED", "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
                  "-cp", class_path, jvm->directory / "TableAdmin.java", context.settings.text("hbase.table"),
-                 std::to_string(table_slices), zookeeper_quorum(context)},
+                 std::to_string(table_slices), zookeeper_quorum(context),
+                 context.settings.path("kerberos.keytab"), context.settings.text("kerberos.principal")},
         .input = jvm->requests.read.get(),
         .output = jvm->answers.write.get(),
         .errors = log.get()});

@@ -2,7 +2,6 @@
 
 #include <failover/base/random.hpp>
 #include <failover/hadoop/daemons.hpp>
-#include <failover/hadoop/installation.hpp>
 #include <failover/hbase/admin.hpp>
 #include <failover/hbase/hbase.hpp>
 #include <failover/hbase/rest_table.hpp>
@@ -19,14 +18,21 @@ bool is_active_master(const Bean& master) {
     return master.text("tag.isActiveMaster") == "true";
 }
 
+// "host:16020" of a server's name, or empty.
+std::string address_in(const std::string& server_name) {
+    const Strings parts = split(server_name);
+    return parts.size() == 3 ? parts[0] + ":" + parts[1] : "";
+}
+
 class HBaseClusterChecker final : public ClusterChecker {
 public:
     HBaseClusterChecker(const Context& context, const HBaseLayout& layout, std::shared_ptr<TableAdmin> admin)
         : context_(context),
           timeout_(layout.options.timeout),
+          kerberos_(layout.kerberos),
           admin_(std::move(admin)),
-          masters_("master", layout.masters, layout.options),
-          regionservers_("regionserver", layout.regionservers, layout.options),
+          masters_("master", layout.masters, layout.options, layout.kerberos),
+          regionservers_("regionserver", layout.regionservers, layout.options, layout.kerberos),
           hdfs_(find_named(context.topology.services, "namenode") == nullptr ? nullptr
                                                                              : make_hdfs_checker(context)) {
         for (const HBaseLayout::Gateway& gateway : layout.gateways) {
@@ -60,6 +66,16 @@ public:
     }
 
     Health check() override {
+        Health health = examine();
+        kerberos_->require_login();
+        if (health.healthy()) {
+            kerberos_->note_healthy();
+        }
+        return health;
+    }
+
+private:
+    Health examine() {
         pacer_.await_turn();
         Health below = hdfs_ ? hdfs_->check() : Health();
         if (!below.healthy() && !below.damaged) {
@@ -71,15 +87,31 @@ public:
         return problem.empty() ? below : Health{problem};
     }
 
-private:
     Instant deadline() const { return Clock::now() + timeout_; }
 
+    // The gateway opens a new connection to HBase for each such question. So an answer is kept for a while,
+    // unless a RegionServer has come or gone.
+    std::string meta_location(const std::vector<Bean>& servers) {
+        Strings lives;
+        for (const Bean& server : servers) {
+            lives.push_back(server.text("tag.serverName"));
+        }
+        const bool is_held =
+            std::ranges::any_of(lives, [&](const std::string& name) { return address_in(name) == meta_; });
+        if (lives != lives_at_meta_ || since(meta_asked_at_) > (is_held && !meta_.empty() ? 10s : 2s)) {
+            meta_ = gateways_[looks_++ % gateways_.size()].meta_location(deadline());
+            meta_asked_at_ = Clock::now();
+            lives_at_meta_ = lives;
+        }
+        return meta_;
+    }
+
     void add_regionservers(Members& members) {
-        const std::string meta = gateways_[looks_++ % gateways_.size()].meta_location(deadline());
-        for (const Bean& server : regionservers_.ask(server_name_attribute)) {
-            const Strings name = split(server.text("tag.serverName"));
+        const std::vector<Bean> servers = regionservers_.ask(server_name_attribute);
+        const std::string meta = meta_location(servers);
+        for (const Bean& server : servers) {
             Member& member = members.emplace_back(Member{"regionserver", server.node, server.up()});
-            if (name.size() == 3 && meta == name[0] + ":" + name[1]) {
+            if (!meta.empty() && meta == address_in(server.text("tag.serverName"))) {
                 member.roles.emplace_back("meta");
             }
             if (server.up()) {
@@ -121,13 +153,13 @@ private:
         const Settings& settings = context_.settings;
         const Duration patience = settings.duration("start.timeout");
         const std::string durability = settings.text("hbase.durability");
+        for (RestTable& gateway : gateways_) {
+            gateway.try_login(deadline());
+        }
         RestAnswer schema = gateways_.front().schema(deadline());
         if (schema.not_found) {
             const RestAnswer made = gateways_.front().create(durability, Clock::now() + patience);
             schema = made.outcome == Outcome::ok ? gateways_.front().schema(deadline()) : made;
-        }
-        if (schema.error == kerberos_refusal) {
-            throw InputError(fmt::format("the REST gateway says that {}", kerberos_refusal));
         }
         if (schema.outcome != Outcome::ok) {
             return "the REST gateway cannot find or make the test's table: " + schema.error;
@@ -169,6 +201,7 @@ private:
 
     const Context& context_;
     Duration timeout_;
+    std::shared_ptr<Kerberos> kerberos_;
     std::shared_ptr<TableAdmin> admin_;
     LookPacer pacer_;
     Daemons masters_;
@@ -176,6 +209,9 @@ private:
     std::vector<RestTable> gateways_;
     std::unique_ptr<ClusterChecker> hdfs_;
     std::size_t looks_ = 0;
+    std::string meta_;
+    Instant meta_asked_at_;
+    Strings lives_at_meta_;
     bool table_ready_ = false;
 };
 

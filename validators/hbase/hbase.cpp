@@ -51,7 +51,7 @@ void register_hbase(Registry& registry) {
             "HBase 2.6, through its REST gateway. It expects services called master, regionserver and rest, "
             "each with its HTTP port, and checks HDFS too if there is one called namenode.",
         .service = "master",
-        .settings = site_file_settings() + hbase_settings(),
+        .settings = hadoop_settings() + hbase_settings(),
         .client = make_hbase_client,
         .example = "hbase",
         .operations = {"delete", "cas"},

@@ -12,6 +12,7 @@ HBaseLayout HBaseLayout::from(const Context& context) {
                                  service.port == 0 ? site.port(port_key, usual_port) : service.port);
     };
     HBaseLayout layout{.options = ClientOptions::from(context.settings),
+                       .kerberos = Kerberos::of(context.settings, site),
                        .table = context.settings.text("hbase.table"),
                        .masters = endpoints("master", "hbase.master.info.port", 16010),
                        .regionservers = endpoints("regionserver", "hbase.regionserver.info.port", 16030)};

@@ -3,6 +3,7 @@
 
 #include <failover/core/client.hpp>
 #include <failover/core/context.hpp>
+#include <failover/hadoop/kerberos.hpp>
 
 namespace failover {
 
@@ -13,6 +14,7 @@ struct HBaseLayout {
     };
 
     ClientOptions options;
+    std::shared_ptr<Kerberos> kerberos;
     std::string table;
     std::vector<Endpoint> masters;  // none of the three lists is empty
     std::vector<Endpoint> regionservers;

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <failover/base/base64.hpp>
-#include <failover/hadoop/installation.hpp>
 #include <failover/hbase/rest_table.hpp>
 
 namespace failover {
@@ -57,7 +56,7 @@ RestTable::RestTable(const HBaseLayout& layout, const HBaseLayout::Gateway& gate
     : node_(gateway.node),
       table_("/" + layout.table),
       headers_{"Accept: application/json", "Content-Type: application/json", "X-XSRF-HEADER: failover"},
-      session_(gateway.url, layout.options) {
+      session_(gateway.url, layout.options, layout.kerberos, "/version/rest") {
     if (!layout.options.password.empty()) {
         headers_.push_back("Authorization: Basic " +
                            to_base64(layout.options.user + ":" + layout.options.password));
@@ -80,9 +79,7 @@ RestAnswer RestTable::send(const std::string& method, const std::string& path, c
     const bool refused = answer.status == 401 || answer.status == 403 || answer.status == 404;
     return {.outcome = refused ? Outcome::fail : Outcome::info,
             .not_found = answer.status == 404,
-            .error = answer.challenge.starts_with("Negotiate")
-                         ? kerberos_refusal
-                         : fmt::format("HTTP status {}{}", answer.status, exception_in(answer.body))};
+            .error = fmt::format("HTTP status {}{}", answer.status, exception_in(answer.body))};
 }
 
 Reply RestTable::reply_of(const RestAnswer& answer) const {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <failover/base/json.hpp>
+#include <failover/hadoop/session.hpp>
 #include <failover/hbase/layout.hpp>
-#include <failover/transport/http_session.hpp>
 
 namespace failover {
 
@@ -27,6 +27,9 @@ public:
 
     const std::string& node() const { return node_; }
 
+    // For a checker, which so learns whether the gateway asks for a Kerberos login, and takes it.
+    void try_login(Instant deadline) { session_.try_login(deadline); }
+
     Reply put(const std::string& key, const std::string& value, Instant deadline);
     // If the row holds another value the outcome is `info`, because the gateway retries by itself, and its
     // second attempt would find the value that its first one wrote.
@@ -49,7 +52,7 @@ private:
     std::string node_;
     std::string table_;
     Strings headers_;
-    HttpSession session_;
+    HadoopSession session_;
 };
 
 }  // namespace failover

@@ -1,3 +1,3 @@
 if(FAILOVER_WITH_HADOOP)
-  failover_system(hdfs HOLDS failover_hadoop)
+  failover_system(hdfs PACKAGES libgssapi-krb5-2 LIBRARIES ${FAILOVER_KERBEROS} HOLDS failover_hadoop)
 endif()

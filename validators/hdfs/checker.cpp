@@ -3,6 +3,7 @@
 #include <failover/hadoop/daemons.hpp>
 #include <failover/hdfs/hdfs.hpp>
 #include <failover/hdfs/layout.hpp>
+#include <failover/hdfs/webhdfs.hpp>
 
 namespace failover {
 namespace {
@@ -26,9 +27,15 @@ bool has_registered(const Bean& datanode) {
 class HdfsClusterChecker final : public ClusterChecker {
 public:
     explicit HdfsClusterChecker(const HdfsLayout& layout)
-        : namenodes_("namenode", layout.namenodes, layout.options),
-          datanodes_("datanode", layout.datanodes, layout.options),
-          journalnodes_("journalnode", layout.journalnodes, layout.options) {}
+        : namenodes_("namenode", layout.namenodes, layout.options, layout.kerberos),
+          datanodes_("datanode", layout.datanodes, layout.options, layout.kerberos),
+          journalnodes_("journalnode", layout.journalnodes, layout.options, layout.kerberos),
+          kerberos_(layout.kerberos),
+          timeout_(layout.options.timeout) {
+        for (const Endpoint& endpoint : layout.namenodes) {
+            files_.emplace_back(endpoint, layout.options, layout.kerberos);
+        }
+    }
 
     Strings role_names() const override { return {"leader", "follower", "active", "standby"}; }
 
@@ -49,8 +56,24 @@ public:
     }
 
     Health check() override {
+        Health health = examine();
+        kerberos_->require_login();
+        if (health.healthy()) {
+            kerberos_->note_healthy();
+        }
+        return health;
+    }
+
+private:
+    Health examine() {
         pacer_.await_turn();
         const std::vector<Bean> states = namenodes_.ask(namenode_bean("NameNodeStatus"));
+        // /jmx may be open where WebHDFS is not.
+        for (std::size_t index = 0; index < states.size(); ++index) {
+            if (states[index].attributes.value("SecurityEnabled", Json()) == Json(true)) {
+                files_[index].try_login(Clock::now() + timeout_);
+            }
+        }
         const std::vector<Bean> systems = namenodes_.ask(namenode_bean("FSNamesystemState"));
         std::string problem = namenode_problem(states, systems);
         const std::size_t active = latest_active(states, is_active_namenode, "LastHATransitionTime");
@@ -59,7 +82,6 @@ public:
         return problem.empty() ? block_health(namenodes_[active], systems[active]) : Health{problem};
     }
 
-private:
     std::string namenode_problem(const std::vector<Bean>& states, const std::vector<Bean>& systems) const {
         for (const std::vector<Bean>* const beans : {&states, &systems}) {
             if (std::string silence = namenodes_.first_silence(*beans); !silence.empty()) {
@@ -92,10 +114,10 @@ private:
             return fmt::format("datanode on {} has not registered with every NameNode", late->node);
         }
         const std::int64_t heard = system.number("NumLiveDataNodes") - system.number("NumStaleDataNodes");
-        const std::int64_t known =
-            std::max<std::int64_t>({1, std::ssize(beans),
-                                    system.number("NumLiveDataNodes") + system.number("NumDeadDataNodes") -
-                                        system.number("NumDecomDeadDataNodes")});
+        const std::int64_t known = std::max<std::int64_t>(
+            {1, std::ssize(beans),
+             system.number("NumLiveDataNodes") + system.number("NumDeadDataNodes") -
+                 system.number("NumDecomDeadDataNodes") - system.number("NumInMaintenanceDeadDataNodes")});
         return heard >= known ? "" : fmt::format("{} of {} are live", heard, counted(known, "DataNode"));
     }
 
@@ -150,6 +172,9 @@ private:
     Daemons namenodes_;
     Daemons datanodes_;
     Daemons journalnodes_;
+    std::shared_ptr<Kerberos> kerberos_;
+    Duration timeout_;
+    std::vector<WebHdfs> files_;
     std::optional<Instant> last_copying_;
 };
 

@@ -36,7 +36,7 @@ public:
         : timeout_(layout.options.timeout), checker_(make_hdfs_checker(context)) {
         for (const Endpoint& endpoint : layout.namenodes) {
             if (node.empty() || endpoint.node == node) {
-                namenodes_.emplace_back(endpoint, layout.options);
+                namenodes_.emplace_back(endpoint, layout.options, layout.kerberos);
             }
         }
         if (namenodes_.empty()) {

@@ -37,11 +37,7 @@ void register_hdfs(Registry& registry) {
             "HDFS 3, through WebHDFS. It expects services called namenode, datanode and journalnode, each "
             "with its HTTP port, or finds the NameNodes through hadoop.conf.dir.",
         .service = "namenode",
-        .settings =
-            site_file_settings() +
-            Declarations{
-                {"hdfs.dir", SettingType::text, "/tmp",
-                 "The HDFS directory in which the validators make their own directory, called failover."}},
+        .settings = hadoop_settings(),
         .promise = "durable",
         .client = make_hdfs_client,
         .example = "hdfs",

@@ -12,8 +12,20 @@ std::string authority_in(const std::string& uri) {
     return begin == std::string::npos ? "" : uri.substr(begin + 3, uri.find('/', begin + 3) - begin - 3);
 }
 
+// The nameservice to which a viewfs:// cluster's mount table leads `directory`, or empty.
+std::string mounted_nameservice(const SiteFiles& site, fs::path directory) {
+    const std::string table = authority_in(site.text("fs.defaultFS"));
+    const std::string prefix = fmt::format("fs.viewfs.mounttable.{}.link", table.empty() ? "default" : table);
+    for (; directory.has_relative_path(); directory = directory.parent_path()) {
+        if (const std::string target = site.text(prefix + '.' + directory.string()); !target.empty()) {
+            return authority_in(target);
+        }
+    }
+    return authority_in(site.text(prefix + "Fallback", site.text(prefix + "MergeSlash")));
+}
+
 // What follows a key's name for each NameNode: ".ns.nn1", or ".ns" or "" without high availability.
-Strings namenode_suffixes(const SiteFiles& site) {
+Strings namenode_suffixes(const SiteFiles& site, const Settings& settings) {
     const Strings nameservices = site.list("dfs.nameservices");
     if (nameservices.empty()) {
         return {""};
@@ -23,8 +35,16 @@ Strings namenode_suffixes(const SiteFiles& site) {
         const std::string named = authority_in(site.text(key));
         nameservice = contains(nameservices, named) ? named : nameservice;
     }
-    if (nameservice.empty()) {
-        site.reject("dfs.nameservices", "lists several, and fs.defaultFS names none of them");
+    if (settings.given("hdfs.nameservice")) {
+        nameservice = settings.text("hdfs.nameservice");
+        if (!contains(nameservices, nameservice)) {
+            settings.reject("hdfs.nameservice", unknown_name("nameservice", nameservice, nameservices));
+        }
+    }
+    nameservice = nameservice.empty() ? mounted_nameservice(site, settings.text("hdfs.dir")) : nameservice;
+    if (!contains(nameservices, nameservice)) {
+        site.reject("dfs.nameservices",
+                    "lists several, and fs.defaultFS names none of them; choose one with hdfs.nameservice");
     }
     Strings suffixes;
     for (const std::string& id : site.list("dfs.ha.namenodes." + nameservice)) {
@@ -61,7 +81,7 @@ Endpoint site_namenode(const Topology& topology, const SiteFiles& site, const st
 HdfsLayout HdfsLayout::from(const Context& context) {
     const Topology& topology = context.topology;
     const std::optional<SiteFiles> site = site_files_of(context.settings);
-    HdfsLayout layout{ClientOptions::from(context.settings)};
+    HdfsLayout layout{ClientOptions::from(context.settings), Kerberos::of(context.settings, site)};
     const bool tls = layout.options.tls || (site && lower(site->text("dfs.http.policy")) == "https_only");
     layout.options.tls = tls;
     const auto endpoints = [&](const std::string& service, int usual_port) {
@@ -80,7 +100,7 @@ HdfsLayout HdfsLayout::from(const Context& context) {
         layout.namenodes = endpoints(topology.service("namenode").name, 9870);
         return layout;
     }
-    for (const std::string& suffix : namenode_suffixes(*site)) {
+    for (const std::string& suffix : namenode_suffixes(*site, context.settings)) {
         layout.namenodes.push_back(site_namenode(topology, *site, suffix, tls));
     }
     return layout;

@@ -3,11 +3,13 @@
 
 #include <failover/core/client.hpp>
 #include <failover/core/context.hpp>
+#include <failover/hadoop/kerberos.hpp>
 
 namespace failover {
 
 struct HdfsLayout {
     ClientOptions options;
+    std::shared_ptr<Kerberos> kerberos;
     std::vector<Endpoint> namenodes;  // at least one
     std::vector<Endpoint> datanodes;
     std::vector<Endpoint> journalnodes;

@@ -16,6 +16,9 @@ HdfsAnswer classify_hdfs(const HttpAnswer& answer, bool from_namenode) {
                 .error = (from_namenode ? "" : "DataNode: ") + answer.error,
                 .not_active = from_namenode};
     }
+    if (answer.status == 401 && from_namenode) {
+        return {.outcome = Outcome::fail, .error = "HTTP status 401"};
+    }
     const Json body = Json::parse(answer.body, nullptr, false);
     const Json remote = body.contains("RemoteException") ? body["RemoteException"] : Json();
     if (!remote.contains("exception") || !remote["exception"].is_string()) {
@@ -25,7 +28,8 @@ HdfsAnswer classify_hdfs(const HttpAnswer& answer, bool from_namenode) {
     if (!from_namenode) {
         return {.error = "DataNode: " + exception};
     }
-    const bool not_active = exception == "StandbyException" || exception == "RetriableException";
+    const bool not_active = contains(
+        Strings{"StandbyException", "RetriableException", "ObserverRetryOnActiveException"}, exception);
     const bool refused = not_active || contains(Strings{"SafeModeException", "AccessControlException",
                                                         "SecurityException", "FileNotFoundException"},
                                                 exception);
@@ -39,20 +43,20 @@ HdfsAnswer classify_hdfs(const HttpAnswer& answer, bool from_namenode) {
 
 }  // namespace
 
-WebHdfs::WebHdfs(const Endpoint& namenode, const ClientOptions& options)
+WebHdfs::WebHdfs(const Endpoint& namenode, const ClientOptions& options, std::shared_ptr<Kerberos> kerberos)
     : node_(namenode.node),
-      user_(options.user.empty() ? "" : "&user.name=" + url_encoded(options.user)),
-      session_(namenode, options) {}
+      user_(options.user),
+      session_(namenode, options, std::move(kerberos), "/webhdfs/v1/?op=GETHOMEDIRECTORY") {}
 
 HdfsAnswer WebHdfs::call(const std::string& method, const std::string& path, const std::string& query,
                          Instant deadline, const std::string& data) {
     const Strings headers{"Content-Type: application/octet-stream", "Expect:", "X-XSRF-HEADER: failover"};
     const HttpAnswer first = session_.send(
-        {method, fmt::format("/webhdfs/v1{}?op={}{}", path, query, user_), "", headers}, deadline);
+        {method, fmt::format("/webhdfs/v1{}?op={}", path, query), "", headers}, deadline, user_);
     if (first.status != 307 || first.location.empty()) {
         return classify_hdfs(first, true);
     }
-    return classify_hdfs(session_.send({method, first.location, data, headers}, deadline), false);
+    return classify_hdfs(session_.follow({method, first.location, data, headers}, deadline), false);
 }
 
 }  // namespace failover

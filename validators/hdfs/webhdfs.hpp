@@ -1,7 +1,7 @@
 // WebHDFS operations on one NameNode, and on the DataNodes that it redirects to. Belongs to one thread.
 #pragma once
 
-#include <failover/transport/http_session.hpp>
+#include <failover/hadoop/session.hpp>
 
 namespace failover {
 
@@ -16,9 +16,10 @@ struct HdfsAnswer {
 
 class WebHdfs {
 public:
-    WebHdfs(const Endpoint& namenode, const ClientOptions& options);
+    WebHdfs(const Endpoint& namenode, const ClientOptions& options, std::shared_ptr<Kerberos> kerberos);
 
     const std::string& node() const { return node_; }
+    void try_login(Instant deadline) { session_.try_login(deadline); }
     // `path` is encoded already. `query` begins with the operation: "CREATE&overwrite=true".
     HdfsAnswer call(const std::string& method, const std::string& path, const std::string& query,
                     Instant deadline, const std::string& data = {});
@@ -26,7 +27,7 @@ public:
 private:
     std::string node_;
     std::string user_;
-    HttpSession session_;
+    HadoopSession session_;
 };
 
 }  // namespace failover

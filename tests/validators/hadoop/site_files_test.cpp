@@ -28,7 +28,7 @@ protected:
     Layout layout(const Topology& topology, Strings overrides = {}) const {
         overrides.push_back("hadoop.conf.dir=" + dir.path().string());
         const Config config = Config::from_overrides(overrides);
-        const Settings settings = config.settings(ClientOptions::declarations() + site_file_settings() +
+        const Settings settings = config.settings(ClientOptions::declarations() + hadoop_settings() +
                                                   Declarations{{"hbase.table"}, {"hbase.rest.url"}});
         NullEventSink events;
         return Layout::from({config, settings, topology, Registry(), events});
@@ -136,16 +136,23 @@ TEST_F(SiteFile, GivesHBaseItsPortsWhereTheServicesGiveNone) {
               "https://g/x");
 }
 
-TEST_F(SiteFile, AClusterSecuredByKerberosIsRefusedBeforeAnythingStarts) {
-    load(set("hadoop.security.authentication", " Kerberos "));
-    for (const char* const example : {"hdfs", "hbase"}) {
-        const FinishedRun run =
-            dir.run({"run", example_file(example), "-D", "hadoop.conf.dir=" + dir.path().string()});
-        EXPECT_EQ(run.status, 3) << run;
-        EXPECT_THAT(run.err,
-                    HasSubstr("core-site.xml:3: hadoop.security.authentication says that the cluster "
-                              "is secured by Kerberos"));
-    }
+TEST_F(SiteFile, ANestedIncludeCountsFromTheSiteFile) {
+    fs::create_directory(dir / "parts");
+    write("parts/outer.xml", R"(<include href="inner.xml"/>)");
+    write("parts/inner.xml", set("a", "beside the include"));
+    write("inner.xml", set("a", "beside the site file"));
+    EXPECT_EQ(load(R"(<include href="parts/outer.xml"/>)").text("a"), "beside the site file");
+}
+
+TEST_F(SiteFile, FindsTheNameserviceThatAMountTableGivesTheDirectory) {
+    load(set("fs.defaultFS", "viewfs://all") + set("fs.viewfs.mounttable.all.link./tmp", "hdfs://two/tmp"),
+         set("dfs.nameservices", "one,two") + set("dfs.namenode.http-address.one", "a:1") +
+             set("dfs.namenode.http-address.two", "b:2"));
+    EXPECT_THAT(authorities(layout<HdfsLayout>({}, {"hdfs.dir=/tmp/tests"}).namenodes), ElementsAre("b=b:2"));
+    EXPECT_THAT(authorities(layout<HdfsLayout>({}, {"hdfs.nameservice=one"}).namenodes),
+                ElementsAre("a=a:1"));
+    EXPECT_THAT(input_error_of([&] { layout<HdfsLayout>({}, {"hdfs.dir=/else"}); }),
+                HasSubstr("choose one with hdfs.nameservice"));
 }
 
 TEST(JmxPage, MayHoldBareNaNAndMayBeSomethingElse) {

@@ -1,0 +1,3 @@
+if(TARGET failover_hdfs)
+  failover_test(kerberos LABEL lab USES failover_hdfs failover_load_testing)
+endif()
