@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(failover VERSION 0.1.0 LANGUAGES C CXX)
+project(failover VERSION 0.2.0 LANGUAGES C CXX)
 
 option(FAILOVER_TESTS "Build the tests and benchmarks" ON)
 option(FAILOVER_WERROR "Treat compiler warnings as errors" OFF)

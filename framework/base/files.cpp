@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -93,8 +94,11 @@ void replace_file(const fs::path& path, std::string_view content, mode_t mode) {
 fs::path own_executable() {
     // The kernel adds this once the file has been replaced, as by an upgrade during a campaign.
     constexpr std::string_view replaced = " (deleted)";
-    const std::string path = fs::read_symlink("/proc/self/exe");
-    return path.ends_with(replaced) ? path.substr(0, path.size() - replaced.size()) : path;
+    const std::string link = fs::read_symlink("/proc/self/exe");
+    const fs::path path = link.ends_with(replaced) ? link.substr(0, link.size() - replaced.size()) : link;
+    // In a portable archive the kernel runs the loader itself, from libexec/, and so maps no other.
+    const bool is_loader = getauxval(AT_BASE) == 0 && path.parent_path().filename() == "libexec";
+    return is_loader ? path.parent_path().parent_path() / "bin" / path.filename() : path;
 }
 
 TempDir::TempDir() {

@@ -4,6 +4,7 @@ find_package(CLI11 REQUIRED)
 failover_program(failover USES
   CLI11::CLI11
   failover_actions
+  failover_discovery
   failover_monitor
   failover_own_words
   failover_scripted

@@ -1,6 +1,7 @@
 #include <failover/base/log.hpp>
 #include <failover/run/setup.hpp>
 #include <failover/script/heal_journal.hpp>
+#include <machine-failover/client/client.hpp>
 
 #include "run_options.hpp"
 
@@ -46,7 +47,25 @@ int heal_in_sandbox(const Setup& setup) {
     return 0;
 }
 
-int heal_cluster(const RunOptions& options) {
+int remove_copied_agents(Cluster& cluster) {
+    int status = 0;
+    for (const Node& node : cluster.topology().nodes) {
+        try {
+            const AgentClient* const agent = cluster.agent(node.name);
+            // Only a gateway copies agents.
+            if (agent != nullptr && agent->endpoint().url.find("/v1/nodes/") != std::string::npos &&
+                agent->call("DELETE", "/copies", {}, {2min}).value("removed", false)) {
+                std::cout << "removed the copied agent from " << node.name << '\n';
+            }
+        } catch (const AgentError& error) {
+            log::error("could not remove the copied agent from {}: {}", node.name, error.what());
+            status = exit_status(Verdict::error);
+        }
+    }
+    return status;
+}
+
+int heal_cluster(const RunOptions& options, bool remove_agent) {
     const Registry registry = registry_for(options.file, options.overrides, false);
     NullEventSink silence;
     const Setup setup(registry, options.file, options.overrides, silence);
@@ -71,7 +90,7 @@ int heal_cluster(const RunOptions& options) {
         return exit_status(Verdict::error);
     }
     std::cout << "no fault is in force\n";
-    return 0;
+    return remove_agent ? remove_copied_agents(*setup.cluster) : 0;
 }
 
 }  // namespace
@@ -81,7 +100,10 @@ Subcommand heal_command(CLI::App& app) {
     CLI::App* const parser = app.add_subcommand("heal", "Undo every fault on a cluster now");
     parser->add_option("FILE", options->file, "The configuration")->required();
     options->add_overrides_to(*parser);
-    return {parser, [options] { return heal_cluster(*options); }};
+    const auto remove = std::make_shared<bool>();
+    parser->add_flag("--remove-agent", *remove,
+                     "Then remove the agent from each host to which it was copied");
+    return {parser, [options, remove] { return heal_cluster(*options, *remove); }};
 }
 
 }  // namespace failover

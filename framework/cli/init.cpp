@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
-#include "commands.hpp"
+#include <failover/run/setup.hpp>
+
+#include "run_options.hpp"
 #include "starter_file.hpp"
 
 namespace failover {
@@ -9,25 +11,72 @@ namespace {
 struct InitArguments {
     std::string system = "etcd";
     fs::path directory = ".";
+    std::optional<std::string> hosts;
+    RunOptions options;
 };
+
+struct Starter {
+    std::string content;
+    std::string advice;
+};
+
+// The file may go into another folder than the one from which the user gave paths.
+Strings with_absolute_paths(const Strings& overrides, const Declarations& declarations) {
+    const Config given = Config::from_overrides(overrides);
+    const Settings settings = given.settings(declarations);
+    Strings result;
+    for (const auto& [key, value] : given.properties()) {
+        const Setting* const setting = find_setting(declarations, key);
+        const bool is_path = setting != nullptr && (setting->type == SettingType::path ||
+                                                    setting->type == SettingType::secret_path);
+        result.push_back(key + '=' + (is_path ? escape_expansion(settings.path(key).string()) : value.text));
+    }
+    return result;
+}
+
+Starter for_hosts(const Registry& registry, const System& system, const InitArguments& given) {
+    if (!fs::exists(signature_file(system))) {
+        throw InputError(fmt::format(
+            "--hosts cannot recognise {}; docs/real-hosts.md shows how to write its <cluster>", system.name));
+    }
+    const Declarations declarations = all_settings(registry);
+    Strings keys{"system=" + system.name, "rounds=3"};
+    std::ranges::copy(with_absolute_paths(given.options.overrides, declarations), std::back_inserter(keys));
+    const Config signatures = Config::load(signature_file(system), keys);
+    const Discovery found =
+        discover(split(given.hosts.value_or("")), signatures, signatures.settings(declarations));
+    if (found.needs_sudo) {
+        keys.insert(keys.begin(), "ssh.sudo=true");
+    }
+    Starter starter{hosts_file(registry, system, Config::load(signature_file(system), keys), found)};
+    for (const Discovery::Part& part : found.parts) {
+        for (const std::string& guess : part.guesses) {
+            starter.advice += printable("guess: " + guess) + '\n';
+        }
+    }
+    starter.advice += "a run kills, pauses and isolates servers on those hosts; --dry-run shows which\n";
+    return starter;
+}
 
 int init(const InitArguments& given) {
     const Registry registry = registry_for({}, {"system=" + escape_expansion(given.system)});
     const System& system = registry.systems.at(given.system);
-    const std::string content = starter_file(registry, system);
     const fs::path file = (given.directory / "Failover.xml").lexically_normal();
     if (fs::exists(fs::symlink_status(file))) {
         throw InputError(fmt::format("{} exists already; move it, or name another directory", file.string()));
     }
+    const Starter starter = given.hosts ? for_hosts(registry, system, given)
+                                        : Starter{starter_file(registry, system),
+                                                  "its lab needs " + starter_needs(system) + '\n'};
     try {
         fs::create_directories(given.directory);
-        write_file(file, content);
+        write_file(file, starter.content);
     } catch (const std::system_error& error) {
         throw InputError(fmt::format("cannot write {}: {}", file.string(), error.code().message()));
     }
-    std::cout << fmt::format("wrote {}; try it: {} run {}\n", file.string(),
-                             shell_quote(program_invocation_name), shell_quote(file.string()));
-    std::cout << "its lab needs " << starter_needs(system) << '\n';
+    std::cout << fmt::format("wrote {}; try it: {} run {}\n{}", file.string(),
+                             shell_quote(program_invocation_name), shell_quote(file.string()),
+                             starter.advice);
     return 0;
 }
 
@@ -38,6 +87,14 @@ Subcommand init_command(CLI::App& app) {
     CLI::App* const parser =
         app.add_subcommand("init", "Write a Failover.xml that runs, and shows every choice");
     parser->add_option("--system", given->system, "The system under test")->capture_default_str();
+    CLI::Option* const hosts =
+        parser
+            ->add_option(
+                "--hosts", given->hosts,
+                "Look at these hosts by SSH, changing nothing, and describe them in the place of a lab")
+            ->type_name("[USER@]HOST,...");
+    given->options.add_overrides_to(*parser);
+    parser->get_option("-D")->needs(hosts)->description("Set a key for the login, and in the file");
     parser->add_option("DIR", given->directory, "The folder in which to write Failover.xml");
     return {parser, [given] { return init(*given); }};
 }

@@ -1,5 +1,7 @@
 #include "starter_file.hpp"
 
+#include <sstream>
+
 #include <fmt/core.h>
 
 #include <failover/run/setup.hpp>
@@ -79,8 +81,25 @@ std::string key_lines(const Registry& registry, const Config& example) {
     return text;
 }
 
+fs::path shared_folder() {
+    return own_executable().parent_path().parent_path() / "share/failover";
+}
+
 fs::path example_folder(const System& system) {
-    return own_executable().parent_path().parent_path() / "share/failover/examples" / system.example;
+    return shared_folder() / "examples" / system.example;
+}
+
+std::string whole_file(const Registry& registry, const std::string& subject, const std::string& body) {
+    return "<?xml version=\"1.0\"?>\n<configuration>\n" +
+           comment(fmt::format("A campaign against {}. A key in a comment shows its default.", subject)) +
+           body + '\n' +
+           comment(fmt::format("FileActionProvider offers this file's <task> and <action> elements, "
+                               "such as <action type=\"KillProcess\" "
+                               "target=\"role:leader\" duration=\"3s\"/>. Targets: a node, "
+                               "role:NAME, random, minority, majority, all, "
+                               "same:ID. Types: {}. `failover list actions` gives their parameters.",
+                               join(names_of(registry.actions.all())))) +
+           "</configuration>\n";
 }
 
 }  // namespace
@@ -95,22 +114,31 @@ std::string starter_needs(const System& system) {
 
 std::string starter_file(const Registry& registry, const System& system) {
     const Config example = Config::load(example_folder(system) / "Failover.xml");
-    std::string text =
-        "<?xml version=\"1.0\"?>\n<configuration>\n" +
-        comment(fmt::format("A campaign against {} in a lab. A key in a comment shows its default.",
-                            system.title));
-    text += key_lines(registry, example);
+    std::string text = key_lines(registry, example);
     for (const Element& element : example.elements()) {
         text += '\n' + fragment(element);
     }
-    text += real_hosts_sample;
-    text += '\n' + comment(fmt::format("FileActionProvider offers this file's <task> and <action> elements, "
-                                       "such as <action type=\"KillProcess\" "
-                                       "target=\"role:leader\" duration=\"3s\"/>. Targets: a node, "
-                                       "role:NAME, random, minority, majority, all, "
-                                       "same:ID. Types: {}. `failover list actions` gives their parameters.",
-                                       join(names_of(registry.actions.all()))));
-    return text + "</configuration>\n";
+    return whole_file(registry, system.title + " in a lab", text + std::string(real_hosts_sample));
+}
+
+fs::path signature_file(const System& system) {
+    return shared_folder() / "hosts" / (system.name + ".xml");
+}
+
+std::string hosts_file(const Registry& registry, const System& system, const Config& keys,
+                       const Discovery& found) {
+    std::string text = "\n  <cluster>\n";
+    for (const Discovery::Part& part : found.parts) {
+        for (const std::string& guess : part.guesses) {
+            text += "  " + comment("GUESS: " + printable(guess) + ".");
+        }
+        std::istringstream lines(fragment(part.element));
+        for (std::string line; std::getline(lines, line);) {
+            text += "  " + line + '\n';
+        }
+    }
+    return whole_file(registry, system.title + " on real hosts",
+                      text + "  </cluster>\n" + key_lines(registry, keys));
 }
 
 }  // namespace failover

@@ -19,6 +19,17 @@ add_custom_target(all_unit_tests)
 # The systems' libraries also go into modules.
 add_compile_options(-fPIC $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
+# The demo's partial build is unoptimised, so reading the libraries' headers would be a third of its time.
+if(FAILOVER_ONLY_SYSTEMS)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=400000>)
+  find_package(fmt REQUIRED)
+  file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+  add_library(common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cpp)
+  target_link_libraries(common_headers PRIVATE fmt::fmt)
+  target_precompile_headers(common_headers PRIVATE <algorithm> <chrono> <condition_variable> <deque> <filesystem>
+    <fstream> <future> <map> <mutex> <optional> <random> <ranges> <set> <span> <thread> <fmt/core.h> <nlohmann/json.hpp>)
+endif()
+
 # An include is a header's path, with `failover` in the place of `framework` or `validators`.
 set(includes ${PROJECT_BINARY_DIR}/include)
 file(REMOVE_RECURSE ${includes})
@@ -36,6 +47,7 @@ endforeach()
 cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/systems.cmake)
 cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/plugins.cmake)
 cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/package.cmake)
+cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/framework/cmake/archives.cmake)
 
 # Adds every folder at or below the given roots that has a CMakeLists.txt.
 function(failover_add_folders)
@@ -69,6 +81,9 @@ function(failover_compile target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
     $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage -Wno-restrict> $<$<BOOL:${FAILOVER_WERROR}>:-Werror>)
 
+  if(arg_PRECOMPILED AND TARGET common_headers)
+    target_precompile_headers(${target} REUSE_FROM common_headers)
+  endif()
   if(NOT FAILOVER_TESTS)
     return()
   endif()

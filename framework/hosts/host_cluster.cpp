@@ -43,6 +43,12 @@ ClusterKind HostCluster::kind() {
         {"agent.tls.ca", SettingType::path, "", "The authority that signed the agents' certificates."},
         {"agent.tls.cert", SettingType::path, "", "The controller's certificate, for mutual TLS."},
         {"agent.tls.key", SettingType::secret_path, "", "The private key of agent.tls.cert."},
+        {.name = "agent.contact.timeout",
+         .type = SettingType::duration,
+         .fallback = "30s",
+         .help = "How long each host may take over a campaign's first requests, copying the agent to it "
+                 "included.",
+         .min = 1000},
     };
     return {"hosts", "Machines that exist already, reached through their agents, SSH, Salt or a command.",
             own + OwnGateway::settings(),
@@ -52,12 +58,13 @@ ClusterKind HostCluster::kind() {
 }
 
 HostCluster::HostCluster(const Config& config, const Settings& settings)
-    : HostCluster(Inventory::read(config, settings), settings.duration("action.timeout")) {}
+    : HostCluster(Inventory::read(config, settings), settings) {}
 
-HostCluster::HostCluster(Inventory inventory, Duration patience)
-    : AgentCluster(inventory.topology, patience),
+HostCluster::HostCluster(Inventory inventory, const Settings& settings)
+    : AgentCluster(inventory.topology, settings.duration("action.timeout")),
       inventory_(std::move(inventory)),
-      claim_lease_(inventory_.maybe_slow ? 45s : 15s) {
+      claim_lease_(inventory_.maybe_slow ? 45s : 15s),
+      first_contact_(settings.duration("agent.contact.timeout")) {
     for (const auto& [node, endpoint] : inventory_.endpoints) {
         agents()[node] = std::make_unique<AgentClient>(endpoint);
     }
@@ -100,7 +107,7 @@ void HostCluster::connect(const std::stop_token& stop) {
     Strings silent = map_in_parallel(agents(), [&](const Agents::value_type& entry) -> std::string {
         try {
             check_agent(entry.first,
-                        ask_agent(entry.first, [&] { return entry.second->status({30s, stop}); }));
+                        ask_agent(entry.first, [&] { return entry.second->status({first_contact_, stop}); }));
             return {};
         } catch (const AgentUnreachable& error) {
             return error.what();
@@ -126,7 +133,8 @@ void HostCluster::keep_claims(const std::stop_token& done) {
 void HostCluster::start(const std::stop_token& stop) {
     claim_keeper_ = std::jthread([this](const std::stop_token& done) { keep_claims(done); });
     const auto claim = [&](const Agents::value_type& entry) {
-        ask_agent(entry.first, [&] { entry.second->claim(claim_owner(), claim_lease_, {30s, stop}); });
+        ask_agent(entry.first,
+                  [&] { entry.second->claim(claim_owner(), claim_lease_, {first_contact_, stop}); });
     };
     // One node first, so that of two campaigns that start together one gets them all.
     if (!agents().empty()) {
@@ -134,7 +142,8 @@ void HostCluster::start(const std::stop_token& stop) {
     }
     map_in_parallel(agents(), claim);
     map_in_parallel(agents(), [&](const Agents::value_type& entry) {
-        const auto faults = ask_agent(entry.first, [&] { return entry.second->list({30s, stop}); });
+        const auto faults =
+            ask_agent(entry.first, [&] { return entry.second->list({first_contact_, stop}); });
         if (!faults.empty()) {
             throw ServiceNotReady(fmt::format("{} is still in force on {}; `failover heal` undoes it",
                                               faults[0].type, entry.first));

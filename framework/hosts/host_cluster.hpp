@@ -23,7 +23,7 @@ public:
     void start(const std::stop_token& stop) override;
 
 private:
-    HostCluster(Inventory inventory, Duration patience);
+    HostCluster(Inventory inventory, const Settings& settings);
 
     void check_agent(const std::string& node, const AgentStatus& status) const;
     void keep_claims(const std::stop_token& done);
@@ -31,6 +31,7 @@ private:
 
     Inventory inventory_;
     Duration claim_lease_;
+    Duration first_contact_;
     std::optional<OwnGateway> gateway_;  // from connect() on, if any node needs it
     std::jthread claim_keeper_;
 };

@@ -103,13 +103,12 @@ private:
         if (!inventory_.relayed.empty()) {
             check_attribute_names(element, common + for_hosts);
         }
-        add_service(inventory_.topology, config_.attributes(shared, common), element.origin);
+        const Strings own_nodes = add_or_extend(config_.attributes(shared, common), element.origin);
 
         bool passed_on = false;
         for (std::size_t index = 0; index < nodes_.size(); ++index) {
             const std::string node = nodes_[index].text("name");
-            if (contains(inventory_.relayed, node) &&
-                contains(inventory_.topology.services.back().nodes, node)) {
+            if (contains(inventory_.relayed, node) && contains(own_nodes, node)) {
                 inventory_.gateway_file.children
                     .emplace_back(service_on_node(config_, element, nodes_[index], index + 1))
                     .attributes["nodes"] = node;
@@ -121,6 +120,27 @@ private:
                 "this <service> takes only name, nodes and port, since none of its nodes says ssh= or salt=: "
                 "how to find and start it belongs in the file of their agent or gateway");
         }
+    }
+
+    // Hosts may each keep a service in another place, so several elements may describe it for different
+    // nodes. Returns this element's nodes.
+    Strings add_or_extend(const Settings& attributes, const Origin& origin) {
+        Topology alone{.nodes = inventory_.topology.nodes};
+        add_service(alone, attributes, origin);
+        const Service& service = alone.services.front();
+        Service* const earlier = find_named(inventory_.topology.services, service.name);
+        if (earlier == nullptr) {
+            inventory_.topology.services.push_back(service);
+        } else if (earlier->port == service.port &&
+                   std::ranges::find_first_of(earlier->nodes, service.nodes) == earlier->nodes.end()) {
+            earlier->nodes.insert(earlier->nodes.end(), service.nodes.begin(), service.nodes.end());
+        } else {
+            origin.reject(
+                fmt::format("two services are called {}; they are one only if they have the same port and no "
+                            "node in common",
+                            service.name));
+        }
+        return service.nodes;
     }
 
     static void check_attribute_names(const Element& element, const Declarations& known) {

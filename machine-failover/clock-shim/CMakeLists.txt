@@ -5,5 +5,7 @@ set_target_properties(failover-clock PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJE
 # It is loaded into other people's programs, so it brings no sanitizer and no C++ runtime with it.
 target_compile_options(failover-clock PRIVATE -O2 -fno-exceptions -fno-sanitize=all)
 target_link_options(failover-clock PRIVATE -fno-sanitize=all LINKER:--as-needed)
+# Before glibc 2.34, dlsym is in libdl.
+target_link_libraries(failover-clock PRIVATE -Wl,--push-state,--no-as-needed,-l:libdl.so.2,--pop-state)
 add_dependencies(all_programs failover-clock)
 install(TARGETS failover-clock DESTINATION lib/failover)

@@ -16,6 +16,13 @@
 
 #include <machine-failover/clock-shim/clock_file.hpp>
 
+// The shim runs on the service's C library, which may be older than 2.34, the default version of dlsym.
+#if defined(__GLIBC__) && defined(__x86_64__)
+asm(".symver dlsym, dlsym@GLIBC_2.2.5");
+#elif defined(__GLIBC__) && defined(__aarch64__)
+asm(".symver dlsym, dlsym@GLIBC_2.17");
+#endif
+
 namespace {
 
 using failover::ClockFile;

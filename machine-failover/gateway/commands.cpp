@@ -40,6 +40,8 @@ int campaign_gateway_main(const Families& families, const Strings& /*arguments*/
     Element file = parse_json(line, "the gateway's configuration");
 
     const TempDir home;
+    // So that all of its files are in one folder.
+    setenv("TMPDIR", home.path().c_str(), 1);
     const Descriptor reservation(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const std::string token = random_token();
     file.children.insert(file.children.end(),

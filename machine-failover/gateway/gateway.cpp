@@ -123,6 +123,9 @@ AgentReply Gateway::handle(const AgentRequest& request) const {
     if (destination == nullptr) {
         return error_reply(404, unknown_name("node", name.substr(0, 80), names_of(destinations_)));
     }
+    if (request.method == "DELETE" && request.path.substr(route) == "/copies") {
+        return remove_copies(*destination, request.peer);
+    }
     return relay(*destination,
                  {request.method, "/v1" + request.path.substr(route), request.body, request.peer});
 }
@@ -147,6 +150,26 @@ AgentReply Gateway::relay(const Destination& destination, AgentRequest request) 
            {"node", destination.name},
            {"error", failure}});
     return error_reply(bad_gateway, failure);
+}
+
+// The watchdog runs the program to heal, so it stays while a fault or a campaign may need it.
+AgentReply Gateway::remove_copies(const Destination& destination, const std::string& peer) const {
+    const AgentReply status = relay(destination, {"GET", "/v1/status", "", peer});
+    const AgentReply faults = relay(destination, {"GET", "/v1/faults", "", peer});
+    if (status.status != 200 || faults.status != 200) {
+        return status.status != 200 ? status : faults;
+    }
+    if (const std::string owner = status.body.value("claimed_by", ""); !owner.empty()) {
+        return error_reply(409, "this node is claimed by " + owner);
+    }
+    if (!faults.body.value("faults", Json::array()).empty()) {
+        return error_reply(409, "a fault is in force on this node");
+    }
+    try {
+        return {200, {{"removed", destination.road->remove_copies(stop_)}}};
+    } catch (const std::exception& error) {
+        return error_reply(bad_gateway, fmt::format("{}: {}", destination.road_name, error.what()));
+    }
 }
 
 AgentReply Gateway::on_every_node(const AgentRequest& request) const {

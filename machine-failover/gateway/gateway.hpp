@@ -26,6 +26,7 @@ private:
     void add_destination(const Settings& node);
     void add_service(const Element& service, const std::vector<Settings>& nodes);
     AgentReply relay(const Destination& destination, AgentRequest request) const;
+    AgentReply remove_copies(const Destination& destination, const std::string& peer) const;
     AgentReply on_every_node(const AgentRequest& request) const;
     AgentReply status() const;
 

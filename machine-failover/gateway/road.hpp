@@ -16,6 +16,8 @@ public:
     // The relay's exit status and both of its outputs. Throws std::runtime_error, naming the cause, if the
     // host cannot be reached. Thread-safe.
     virtual CommandResult deliver(const RelayRequest& relayed, const std::stop_token& stop) = 0;
+    // Removes every agent that was copied to the host, and returns whether there was one. Throws likewise.
+    virtual bool remove_copies(const std::stop_token& /*stop*/) { return false; }
 };
 
 }  // namespace failover

@@ -13,33 +13,36 @@
 namespace failover {
 namespace {
 
-constexpr Duration login_timeout = 10s;
 constexpr std::size_t longest_output = std::size_t{8} << 20;
 constexpr std::string_view rsa_trouble =
     "libssh2 before 1.11 signs and verifies RSA only with SHA-1, which OpenSSH 8.8 and later refuse";
+
+bool lacks_rsa() {
+    return libssh2_version(0x010b00) == nullptr;
+}
 
 void set_socket_option(const Descriptor& socket, int level, int name, int value) {
     check_errno(setsockopt(socket.get(), level, name, &value, sizeof value), "setsockopt");
 }
 
 // Returns 0 or an errno.
-int finish_connecting(const Descriptor& socket, const std::stop_token& stop) {
+int finish_connecting(const Descriptor& socket, Duration timeout, const std::stop_token& stop) {
     pollfd watched{.fd = socket.get(), .events = POLLOUT};
     int error = ETIMEDOUT;
     if (socklen_t length = sizeof error;
-        wait_for([&] { return poll(&watched, 1, 50) > 0; }, login_timeout, stop, 0ms)) {
+        wait_for([&] { return poll(&watched, 1, 50) > 0; }, timeout, stop, 0ms)) {
         getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &length);
     }
     return error;
 }
 
-Descriptor dial(const SshAddress& to, const std::stop_token& stop) {
+Descriptor dial(const SshAddress& to, Duration timeout, const std::stop_token& stop) {
     const AddressList found = tcp_addresses(to.host, to.port);
     int error = 0;
     for (const addrinfo* address = found.get(); address != nullptr; address = address->ai_next) {
         Descriptor socket(::socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
         error = socket && connect(socket.get(), address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;
-        error = error == EINPROGRESS ? finish_connecting(socket, stop) : error;
+        error = error == EINPROGRESS ? finish_connecting(socket, timeout, stop) : error;
         if (error == 0) {
             // Nagle's algorithm would add 40 ms to each command.
             set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
@@ -74,8 +77,10 @@ bool is_rsa_key(const std::string& pem) {
 }
 
 [[noreturn]] void report_refusal(const SshLogin& login, std::string_view keys, bool rsa) {
-    const std::string advice = rsa ? fmt::format("{}; use an ed25519 or ECDSA key, not RSA", rsa_trouble)
-                                   : "is the public key in that user's authorized_keys?";
+    const std::string advice =
+        rsa && lacks_rsa()
+            ? fmt::format("{}; use OpenSSH (see ssh.client), or an ed25519 or ECDSA key", rsa_trouble)
+            : "is the public key in that user's authorized_keys?";
     throw std::runtime_error(fmt::format("the host refuses {} for {}: {}", keys, login.address.user, advice));
 }
 
@@ -93,9 +98,9 @@ void note_ending(LIBSSH2_SESSION* session, LIBSSH2_CHANNEL* channel, CommandResu
 }  // namespace
 
 SshConnection::SshConnection(const SshLogin& login, const std::stop_token& stop)
-    : socket_(dial(login.address, stop)), session_(new_session(), libssh2_session_free) {
+    : socket_(dial(login.address, login.timeout, stop)), session_(new_session(), libssh2_session_free) {
     const std::stop_callback interrupt(stop, [this] { hang_up(); });
-    libssh2_session_set_timeout(session_.get(), login_timeout.count());
+    libssh2_session_set_timeout(session_.get(), login.timeout.count());
     greet(login);
     login.key.empty() ? log_in_with_agent(login) : log_in_with_key(login);
 }
@@ -120,7 +125,7 @@ void SshConnection::greet(const SshLogin& login) {
     const std::string algorithms = known.algorithms();
     libssh2_session_method_pref(session_.get(), LIBSSH2_METHOD_HOSTKEY, algorithms.c_str());
     const int error = libssh2_session_handshake(session_.get(), socket_.get());
-    if (error == LIBSSH2_ERROR_KEX_FAILURE && algorithms.starts_with("rsa")) {
+    if (error == LIBSSH2_ERROR_KEX_FAILURE && algorithms.starts_with("rsa") && lacks_rsa()) {
         throw std::runtime_error(
             fmt::format("{} has only an RSA key for this host, and {}; add its ed25519 key",
                         login.known_hosts.string(), rsa_trouble));

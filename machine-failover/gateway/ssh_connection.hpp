@@ -13,6 +13,7 @@ struct SshLogin {
     SshAddress address;
     fs::path key;  // empty: ask ssh-agent
     fs::path known_hosts;
+    Duration timeout;
 };
 
 class SshConnection {

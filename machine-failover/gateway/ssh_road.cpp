@@ -1,63 +1,46 @@
-#include <mutex>
-
 #include <fmt/core.h>
 
-#include <machine-failover/gateway/ssh_connection.hpp>
+#include <machine-failover/gateway/agent_copy.hpp>
+#include <machine-failover/gateway/libssh2_shell.hpp>
 #include <machine-failover/gateway/ssh_road.hpp>
+#include <machine-failover/ssh/openssh.hpp>
 
 namespace failover {
 namespace {
 
-constexpr std::size_t most_idle_logins = 4;
-
-fs::path known_hosts_file(const Settings& settings) {
-    const char* const home = std::getenv("HOME");
-    return settings.given("ssh.known.hosts") ? settings.path("ssh.known.hosts")
-                                             : fs::path(home != nullptr ? home : "/") / ".ssh/known_hosts";
+std::unique_ptr<SshShell> make_shell(const Settings& settings, SshAddress address) {
+    if (wants_openssh(settings)) {
+        return std::make_unique<OpenSsh>(settings, std::move(address));
+    }
+    return std::make_unique<Libssh2Shell>(settings, std::move(address));
 }
 
-// Each request under way has a connection to itself, so a slow heal never delays a renewal.
 class SshRoad final : public Road {
 public:
     SshRoad(const Settings& settings, SshAddress address)
-        : login_{std::move(address), settings.path("ssh.key"), known_hosts_file(settings)},
-          command_(fmt::format(R"({}{} relay ssh "$SSH_CONNECTION")",
-                               settings.flag("ssh.sudo") ? "sudo -n " : "",
-                               shell_quote(settings.text("remote.program")))) {}
+        : shell_(make_shell(settings, std::move(address))),
+          agent_(settings, *shell_),
+          sudo_(settings.flag("ssh.sudo") ? "sudo -n " : "") {}
 
     CommandResult deliver(const RelayRequest& relayed, const std::stop_token& stop) override {
-        std::unique_ptr<SshConnection> connection = take_idle();
-        // The host may have rebooted since. Nothing has run yet, so it is safe to begin again.
-        if (!connection || !connection->open_channel(2s)) {
-            connection = std::make_unique<SshConnection>(login_, stop);
-            if (!connection->open_channel(10s)) {
-                throw std::runtime_error("the host accepts the login, but opens no session");
-            }
-        }
-        CommandResult result =
-            connection->run(command_, encode_relay_requests({{"", relayed}}), longest_relay, stop);
-        const std::scoped_lock lock(mutex_);
-        if (idle_.size() < most_idle_logins) {
-            idle_.push_back(std::move(connection));
-        }
-        return result;
+        const auto attempt = [&] {
+            return shell_->run(
+                fmt::format(R"({}{} relay ssh "$SSH_CONNECTION")", sudo_, shell_quote(agent_.program(stop))),
+                encode_relay_requests({{"", relayed}}), longest_relay, stop);
+        };
+        const CommandResult result = attempt();
+        // The program has been removed meanwhile. Nothing ran, so it is safe to begin again.
+        const bool missing = result.status == 127 ||
+                             (result.status == 1 && result.output.find("not found") != std::string::npos);
+        return missing && agent_.forget() ? attempt() : result;
     }
+
+    bool remove_copies(const std::stop_token& stop) override { return agent_.remove(stop); }
 
 private:
-    std::unique_ptr<SshConnection> take_idle() {
-        const std::scoped_lock lock(mutex_);
-        std::unique_ptr<SshConnection> connection;
-        if (!idle_.empty()) {
-            connection = std::move(idle_.back());
-            idle_.pop_back();
-        }
-        return connection;
-    }
-
-    SshLogin login_;
-    std::string command_;
-    std::mutex mutex_;
-    std::vector<std::unique_ptr<SshConnection>> idle_;
+    std::unique_ptr<SshShell> shell_;
+    AgentCopy agent_;
+    std::string sudo_;
 };
 
 }  // namespace

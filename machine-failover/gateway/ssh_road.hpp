@@ -6,7 +6,7 @@
 
 namespace failover {
 
-// Connects to nothing yet. `settings` has the gateway's keys.
+// Connects to nothing yet. `settings` has the gateway's keys, and outlives the road. Throws InputError.
 std::unique_ptr<Road> make_ssh_road(const Settings& settings, SshAddress address);
 
 }  // namespace failover

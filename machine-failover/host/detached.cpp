@@ -13,12 +13,6 @@
 namespace failover {
 namespace {
 
-// After an upgrade, the kernel marks the path of the running program.
-std::string installed_program() {
-    const std::string path = own_executable();
-    return path.substr(0, path.rfind(" (deleted)"));
-}
-
 bool become_orphan() {
     const pid_t child = _Fork();
     if (child > 0) {
@@ -48,7 +42,7 @@ std::string read_until_closed(int fd, Instant deadline) {
 Json start_detached(const std::string& command, const Json& input, Duration timeout) {
     Pipe to_child = make_pipe();
     Pipe from_child = make_pipe();
-    Subprocess launcher({.argv = {installed_program(), command},
+    Subprocess launcher({.argv = {own_executable(), command},
                          .directory = "/",
                          .input = to_child.read.get(),
                          .output = from_child.write.get(),

@@ -30,16 +30,36 @@ const std::array<RoadKind, 3> road_kinds{{
 Declarations gateway_keys() {
     using enum SettingType;
     return {
-        {"ssh.key", secret_path, "", "The private key for ssh= nodes. Without it, ssh-agent is asked."},
+        {"ssh.key", secret_path, "",
+         "The private key for ssh= nodes. Without it, OpenSSH uses the user's own keys, and libssh2 asks "
+         "ssh-agent."},
         {"ssh.known.hosts", path, "", "The hosts' public keys. By default, ~/.ssh/known_hosts."},
         {"ssh.sudo", boolean, "false", "Runs machine-failover on ssh= nodes through `sudo -n`."},
+        {"ssh.config", path, "", "The file that OpenSSH reads in the place of ~/.ssh/config."},
+        {"ssh.client",
+         choice,
+         "auto",
+         "What logs in to ssh= nodes. `auto` is OpenSSH where it is installed.",
+         {"auto", "openssh", "libssh2"}},
+        {.name = "ssh.login.timeout",
+         .type = duration,
+         .fallback = "10s",
+         .help = "How long an ssh= node may take to answer a login.",
+         .min = 1000,
+         .max = 600'000},
+        {"remote.copy", boolean, "true",
+         "Copies machine-failover to ssh= nodes that lack this version of it, unless remote.program is set."},
+        {"remote.archive.dir", path, "",
+         "A folder with the agent's portable archives, for hosts of another architecture than this "
+         "machine's."},
         {"salt.program", text, "salt", "The salt command, which must be able to publish on this machine."},
         {"salt.config.dir", path, "",
          "The folder of the Salt master's configuration, if not Salt's default."},
         {"remote.program", text, "machine-failover",
          "The path of machine-failover on ssh=, salt= and command= nodes."},
         {"remote.state.dir", text, "",
-         "Where ssh=, salt= and command= nodes keep their ledgers. By default, /var/lib/machine-failover for "
+         "Where ssh=, salt= and command= nodes keep their ledgers, and a copied agent. By default, "
+         "/var/lib/machine-failover for "
          "root and ~/.local/state/machine-failover for others."},
     };
 }
@@ -69,23 +89,31 @@ const RoadKind* road_of(const Settings& node) {
 }
 
 SshAddress ssh_address(const Settings& node) {
-    const std::string text = node.text("ssh");
+    const auto address = parse_ssh_address(node.text("ssh"));
+    if (!address) {
+        node.reject("ssh", fmt::format("'{}' is not host, user@host, user@host:port or user@[IPv6]:port",
+                                       node.text("ssh")));
+    }
+    return *address;
+}
+
+std::optional<SshAddress> parse_ssh_address(const std::string& text) {
     const std::size_t at = text.rfind('@');
-    SshAddress address{text.substr(0, at), text.substr(at + 1)};
+    SshAddress address{at == std::string::npos ? "" : text.substr(0, at), text.substr(at + 1)};
     if (const std::size_t colon = address.host.rfind(':');
         colon != std::string::npos && !address.host.ends_with(']')) {
         address.port = parse_number<std::uint16_t>(address.host.substr(colon + 1)).value_or(0);
+        address.has_port = true;
         address.host.erase(colon);
     }
     const bool bracketed = address.host.starts_with('[') && address.host.ends_with(']');
     if (bracketed) {
         address.host = address.host.substr(1, address.host.size() - 2);
     }
-    if (at == std::string::npos || address.port == 0 || !is_spelt_with(address.user, "._-@\\$") ||
-        !is_spelt_with(address.host, bracketed ? ":.%" : "._-")) {
-        node.reject("ssh", fmt::format("'{}' is not user@host, user@host:port or user@[IPv6]:port", text));
-    }
-    return address;
+    const bool well_formed = address.port != 0 &&
+                             (at == std::string::npos || is_spelt_with(address.user, "._-@\\$")) &&
+                             is_spelt_with(address.host, bracketed ? ":.%" : "._-");
+    return well_formed ? std::optional(address) : std::nullopt;
 }
 
 Declarations agent_service_attributes() {

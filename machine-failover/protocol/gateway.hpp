@@ -25,12 +25,15 @@ Declarations road_attributes();
 const RoadKind* road_of(const Settings& node);
 
 struct SshAddress {
-    std::string user;
+    std::string user;  // empty: OpenSSH's configuration decides
     std::string host;
     int port = 22;
+    bool has_port = false;  // otherwise OpenSSH's configuration decides
 };
 
-// The node's ssh="user@host[:port]", with brackets around an IPv6 address.
+// "[user@]host[:port]", with brackets around an IPv6 address.
+std::optional<SshAddress> parse_ssh_address(const std::string& text);
+// The node's `ssh`.
 SshAddress ssh_address(const Settings& node);
 
 // Of a <service> in any agent's file. Families of faults add their own.

@@ -169,6 +169,8 @@ Launching Launching::from(const Config& config) {
             launching.ssh.push_back(fmt::format("-oIdentityFile=\"{}\"", path()));
         } else if (key == "ssh.known.hosts") {
             launching.ssh.push_back(fmt::format("-oUserKnownHostsFile=\"{}\"", path()));
+        } else if (key == "ssh.config") {
+            launching.ssh.push_back("-F" + path());
         } else if (key == "salt.config.dir") {
             launching.salt.push_back("--config-dir=" + path());
         } else if (key == "salt.program") {

@@ -1,21 +1,16 @@
 #!/usr/bin/env bash
 # Shows that no install step is hidden. In a minimal Debian 12 tree, a clone of the last commit runs the demo and the
 # tests, and is installed. In a second tree an ordinary user has only the packages. It needs root and 5 GB.
-#   MIRROR   Debian's archive      WORK   keeps the trees there, and goes on with those that it finds
+#   MIRROR   Debian's archive      RELEASE   bookworm or trixie
+#   WORK   keeps the trees there, and goes on with those that it finds
 set -euo pipefail
 
 work=${WORK:-$(mktemp -d)}
 
-# inside TREE SCRIPT. The root is pivoted, since the kernel denies user namespaces to a process in a chroot.
+# inside TREE SCRIPT
 inside() {
     local began=$SECONDS
-    # shellcheck disable=SC2016
-    if ! unshare --mount --pid --fork --kill-child sh -ec '
-        mount --rbind "$1" "$1"; cd "$1"
-        mount -t proc proc proc; mount --rbind /dev dev; mount --rbind /sys sys
-        pivot_root . mnt; umount -l /mnt
-        exec env -i FAILOVER_WERROR=ON HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin bash -ec "$2"' \
-        sh "$work/$1" "$2" </dev/null >>"$work/$1.log" 2>&1; then
+    if ! bash tests/bench/fresh/inside.sh "$work/$1" "$2" </dev/null >>"$work/$1.log" 2>&1; then
         echo "failed: $2; see $work/$1.log"
         exit 1
     fi
@@ -24,7 +19,7 @@ inside() {
 
 mkdir -p "$work"
 if [[ ! -d $work/packages ]]; then
-    debootstrap --variant=minbase bookworm "$work/source" ${MIRROR:+"$MIRROR"} >"$work/debootstrap.log"
+    debootstrap --variant=minbase "${RELEASE:-bookworm}" "$work/source" ${MIRROR:+"$MIRROR"} >"$work/debootstrap.log"
     cp /etc/hosts "$work/source/etc"
     cp -a "$work/source" "$work/packages"
 fi

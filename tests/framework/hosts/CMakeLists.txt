@@ -1,1 +1,1 @@
-failover_test(hosts LABEL lab USES failover_fleet NEEDS failover)
+failover_test(hosts LABEL lab USES failover_fleet NEEDS failover agent_archive)

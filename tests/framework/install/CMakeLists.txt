@@ -1,4 +1,4 @@
-failover_test(install LABEL lab USES failover_campaign_testing NEEDS all_programs)
+failover_test(install LABEL lab USES failover_campaign_testing NEEDS all_programs archives)
 
 # The test builds the example plugin as a user would. This target is there for the linters.
 add_library(example_plugin MODULE EXCLUDE_FROM_ALL)

@@ -95,6 +95,18 @@ TEST_F(Installed, FromTheDebianPackages) {
     }
 }
 
+TEST_F(Installed, FromThePortableArchive) {
+    shell(R"(mkdir "a: b"; tar -xzf "$BUILD"/package/failover-)" FAILOVER_VERSION
+          R"(-linux-*.tar.gz -C "a: b" --strip-components=1
+             ln -s "a: b" unpacked)");
+    const fs::path prefix = workspace / "unpacked";
+    expect_first_campaign_to_pass(prefix);
+    EXPECT_THAT(shell("LD_DEBUG=libs unpacked/bin/failover list systems 2>&1"),
+                Not(ContainsRegex("calling init: /(usr/)?lib|Cannot be loaded")));
+    EXPECT_THAT(shell("ls unpacked/licenses"),
+                ::testing::AllOf(HasSubstr("libc6"), HasSubstr("libpq5"), HasSubstr("SOURCES")));
+}
+
 TEST_F(Installed, ByCMakeWithAPluginBuiltAgainstIt) {
     shell(R"(cmake --install "$BUILD" --prefix "my prefix")");
     const fs::path prefix = workspace / "my prefix";

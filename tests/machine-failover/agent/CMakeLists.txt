@@ -1,1 +1,1 @@
-failover_test(agent LABEL lab USES failover_kill_trials)
+failover_test(agent LABEL lab USES failover_kill_trials NEEDS agent_archive)

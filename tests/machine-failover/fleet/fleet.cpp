@@ -87,14 +87,17 @@ bool Fleet::etcd_is_paused(std::size_t index) {
 
 void Fleet::start_sshd(const std::string& options) {
     // The servers see these users in the place of the machine's.
-    write_file(dir_ / "passwd",
-               fmt::format("root:*:0:0::{0}:/bin/sh\nadmin:*:0:0::{0}:/bin/sh\n"
-                           "deploy:*:4242:4242::{0}:/bin/sh\nsshd:*:4243:4243::/:/bin/false\n",
-                           dir_.string()));
-    write_file(dir_ / "sudoers",
-               "deploy ALL=(root) NOPASSWD: /usr/local/bin/machine-failover relay *\n"
-               "Defaults secure_path=/usr/local/bin:/usr/sbin:/usr/bin, !fqdn\n",
-               0440);
+    write_file(
+        dir_ / "passwd",
+        fmt::format(
+            "root:*:0:0::{0}:/bin/sh\nadmin:*:0:0::{0}:/bin/sh\n"
+            "deploy:*:4242:4242::{0}:/bin/sh\nsre:*:4244:4244::{0}:/bin/sh\nsshd:*:4243:4243::/:/bin/false\n",
+            dir_.string()));
+    write_file(
+        dir_ / "sudoers",
+        "deploy ALL=(root) NOPASSWD: /usr/local/bin/machine-failover relay *\nsre ALL=(root) NOPASSWD: ALL\n"
+        "Defaults secure_path=/usr/local/bin:/usr/sbin:/usr/bin, !fqdn\n",
+        0440);
     shell("ssh-keygen -q -N '' -t ed25519 -f key; cp key.pub authorized_keys; chmod 644 authorized_keys");
     for (std::size_t index = 0; index < size(); ++index) {
         const TestNode& node = bed_[index];

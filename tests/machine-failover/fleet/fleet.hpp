@@ -36,8 +36,9 @@ public:
     std::string etcd_service(const std::string& node = "${node.name}") const;
     bool etcd_is_paused(std::size_t index);
 
-    // Needs real root. The key `key` logs in as `admin` (uid 0) and as `deploy`, who may use sudo;
-    // `known_hosts` lists each node's ed25519 key. `options` are lines for sshd_config.
+    // Needs real root. The key `key` logs in as `admin` (uid 0), as `deploy`, who may run the relay by sudo,
+    // and as `sre`, who may run anything; `known_hosts` lists each node's ed25519 key. `options` are lines
+    // for sshd_config.
     void start_sshd(const std::string& options = {});
     std::string ssh_properties() const;
     // A <node> for each, with the attribute that `road` gives.

@@ -24,11 +24,19 @@ TEST(KnownHostsFile, ListsHostsWhoseNamesAreShort) {
     EXPECT_THROW(algorithms_for("b"), std::runtime_error);
 }
 
-TEST_F(SshGateway, AcceptsOnlyAKnownHost) {
+class EachSshClient : public SshGateway, public testing::WithParamInterface<std::string> {
+protected:
+    const std::string client = property("ssh.client", GetParam());
+};
+
+INSTANTIATE_TEST_SUITE_P(Ssh, EachSshClient, testing::Values("openssh", "libssh2"),
+                         [](const auto& each) { return each.param; });
+
+TEST_P(EachSshClient, AcceptsOnlyAKnownHost) {
     start_host();
     const auto error_with = [&](const std::string& script) {
         fleet.shell("host='[10.77.0.1]:2222'; {\n" + script + "\n} > known_hosts");
-        start_gateway();
+        start_gateway(client);
         return status_error();
     };
     EXPECT_THAT(error_with("echo other $(cat n1/ed25519.pub)"), HasSubstr("the host is not in"));
@@ -44,14 +52,32 @@ TEST_F(SshGateway, AcceptsOnlyAKnownHost) {
               "no error");
 }
 
-TEST_F(SshGateway, SaysWhyAKeyIsRefused) {
+TEST_P(EachSshClient, TakesAKeyThatOthersMayRead) {
+    start_host();
+    fleet.shell("chmod 644 key");
+    start_gateway(client);
+    EXPECT_EQ(status_error(), "no error");
+}
+
+TEST_P(EachSshClient, GivesUpOnASilentHostAtTheLoginTimeout) {
+    start_host();
+    host.shell(
+        "nft add table inet mute; nft add chain inet mute in '{ type filter hook input priority 0; policy "
+        "drop; }'");
+    start_gateway(client + property("ssh.login.timeout", "1s"));
+    const Instant began = Clock::now();
+    EXPECT_THAT(status_error(), HasSubstr("timed out"));
+    EXPECT_LT(since(began), 9s);
+}
+
+TEST_F(SshGateway, Libssh2SaysWhyAKeyIsRefused) {
     fleet.shell(
         "ssh-keygen -q -N '' -t rsa -b 2048 -f rsa; ssh-keygen -q -N '' -t ed25519 -f stranger\n"
         "ssh-keygen -q -N secret -a 1 -t ed25519 -f locked");
     start_host("HostKey " + (fleet.dir() / "rsa").string());
     fleet.shell("cat rsa.pub locked.pub >> authorized_keys");
     const auto error_with = [&](const std::string& key) {
-        start_gateway(property("ssh.key", key));
+        start_gateway(property("ssh.key", key) + property("ssh.client", "libssh2"));
         return status_error();
     };
     EXPECT_THAT(error_with("rsa"), HasSubstr("RSA only with SHA-1"));
@@ -64,9 +90,9 @@ TEST_F(SshGateway, SaysWhyAKeyIsRefused) {
     EXPECT_THAT(error_with("key"), HasSubstr("has only an RSA key for this host"));
 }
 
-TEST_F(SshGateway, AsksSshAgentWhenItHasNoKey) {
+TEST_F(SshGateway, Libssh2AsksSshAgentWhenItHasNoKey) {
     start_host();
-    start_gateway(property("ssh.key", ""));
+    start_gateway(property("ssh.key", "") + property("ssh.client", "libssh2"));
     EXPECT_THAT(status_error(), HasSubstr("no ssh-agent answers"));
 
     const fs::path socket = fleet.dir() / "ssh-agent.socket";
@@ -81,22 +107,23 @@ TEST_F(SshGateway, AsksSshAgentWhenItHasNoKey) {
     EXPECT_EQ(status_error(), "no error");
 }
 
-TEST_F(SshGateway, UsesSudoWhenAsked) {
+TEST_P(EachSshClient, UsesSudoWhenAsked) {
     start_host();
-    start_gateway(property("ssh.sudo", "true"), "deploy");
+    start_gateway(client + property("ssh.sudo", "true"), "deploy");
     EXPECT_TRUE(pause("a").proven);
     EXPECT_TRUE(stands_still(host, "db"));
     n1.renew("a", 300ms);
     EXPECT_TRUE(ticks(host, "db")) << "the watchdog outlives sudo";
 
-    start_gateway(property("ssh.sudo", "true") + property("remote.program", "/usr/bin/true"), "deploy");
+    start_gateway(client + property("ssh.sudo", "true") + property("remote.program", "/usr/bin/true"),
+                  "deploy");
     EXPECT_THAT(status_error(), HasSubstr("sudo asks for a password"));
 }
 
 TEST_F(SshGateway, SaysThatTheProgramIsNotInstalled) {
     start_host();
     fs::rename(host.dir / "bin/machine-failover", host.dir / "an odd place");
-    start_gateway();
+    start_gateway(property("remote.copy", "false"));
     EXPECT_THAT(status_error(),
                 HasSubstr("ssh admin@10.77.0.1:2222: machine-failover is not installed on the host"));
     start_gateway(property("remote.program", host.dir / "an odd place"));
@@ -109,12 +136,36 @@ TEST_F(SshGateway, IgnoresWhatALoginScriptPrints) {
     EXPECT_EQ(n1.status().node, "n1");
 }
 
-TEST_F(SshGateway, SaysThatNothingListens) {
-    start_gateway();
+TEST_P(EachSshClient, SaysThatNothingListens) {
+    fleet.shell("ssh-keygen -q -N '' -t ed25519 -f key");
+    start_gateway(client);
     EXPECT_THAT(status_error(), HasSubstr("cannot connect: Connection refused"));
     const ProgramRun heal = run_program(
         {.argv = {built_program("machine-failover"), "heal", "--config", fleet.dir() / "gateway.xml"}});
     EXPECT_EQ(heal.status, 4) << heal;
+}
+
+TEST_P(EachSshClient, CopiesTheAgentOnceHealsFromItAndRemovesIt) {
+    start_host();
+    fs::remove(host.dir / "bin/machine-failover");
+    const fs::path copies = host.dir / "lib/machine-failover/copies";
+    start_gateway(client);
+    ASSERT_TRUE(pause("a").proven);
+    EXPECT_TRUE(stands_still(host, "db"));
+    EXPECT_THAT(error_of([&] { n1.call("DELETE", "/copies", {}, {}); }), HasSubstr("a fault is in force"));
+    n1.renew("a", 300ms);
+    kill_gateway();
+    EXPECT_TRUE(ticks(host, "db")) << "the copy's watchdog heals";
+
+    const auto made = fs::last_write_time(copies);
+    start_gateway(client);
+    EXPECT_TRUE(n1.heal("a").proven);
+    EXPECT_EQ(fs::last_write_time(copies), made);
+    fs::remove_all(copies);
+    EXPECT_EQ(status_error(), "no error") << "a copy that has vanished is made again";
+
+    EXPECT_EQ(n1.call("DELETE", "/copies", {}, {}).at("removed"), true);
+    EXPECT_FALSE(fs::exists(copies));
 }
 
 }  // namespace

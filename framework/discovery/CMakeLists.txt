@@ -1,0 +1,1 @@
+failover_library(discovery USES failover_hosts failover_ssh)

@@ -1,0 +1,1 @@
+failover_library(ssh USES failover_protocol)
