@@ -1,5 +1,7 @@
 # The portable archives. Every full build has the agent's, because a campaign copies it to hosts.
 if(NOT TARGET launcher)
+  add_custom_target(agent_archive)
+  add_custom_target(archives COMMAND ${CMAKE_COMMAND} -E echo "no portable archives: this build is sanitized, or lacks a static C library" VERBATIM)
   return()
 endif()
 set(script ${CMAKE_CURRENT_LIST_DIR}/package/archive.sh)

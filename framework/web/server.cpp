@@ -12,21 +12,25 @@ namespace failover {
 namespace {
 
 // Connections beyond these wait in the kernel, where they take none of the descriptors that results need.
-class BoundedPool final : public httplib::ThreadPool {
+class BoundedPool final : public httplib::TaskQueue {
 public:
-    BoundedPool() : ThreadPool(threads) {}
+    // void in cpp-httplib 0.11, and bool in later releases.
+    using Queued = decltype(std::declval<httplib::TaskQueue&>().enqueue({}));
 
-    void enqueue(std::function<void()> connection) override {
+    Queued enqueue(std::function<void()> connection) override {
         free_.acquire();
-        ThreadPool::enqueue([this, connection = std::move(connection)] {
+        return pool_.enqueue([this, connection = std::move(connection)] {
             connection();
             free_.release();
         });
     }
 
+    void shutdown() override { pool_.shutdown(); }
+
 private:
     static constexpr int threads = 16;
     std::counting_semaphore<threads> free_{threads};
+    httplib::ThreadPool pool_{threads};
 };
 
 // The Authorization headers that are let in: a collector's, and a browser's. None if no token is set.

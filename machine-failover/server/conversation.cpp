@@ -42,16 +42,24 @@ Conversation::Conversation(std::function<bool(std::string_view)> is_authorised, 
 bool Conversation::exchange(ClientStream& stream) {
     read_whole_ = false;
     bool client_is_done = false;
-    const bool answered = process_request(stream, false, client_is_done, [](httplib::Request& request) {
+    const auto prepare = [](httplib::Request& request) {
         request.ranges.clear();
         request.headers.erase("Accept-Encoding");
-    });
+    };
+    // Later releases of cpp-httplib also take the two addresses, which no route here reads.
+    const bool answered = [&](auto& server) {
+        if constexpr (requires { server.process_request(stream, false, client_is_done, prepare); }) {
+            return server.process_request(stream, false, client_is_done, prepare);
+        } else {
+            return server.process_request(stream, "", 0, "", 0, false, client_is_done, prepare);
+        }
+    }(*this);
     return stream.flush() && answered && read_whole_ && !client_is_done;
 }
 
 Conversation::HandlerResponse Conversation::screen(const httplib::Request& request,
                                                    httplib::Response& response) {
-    const auto length = request.get_header_value<std::uint64_t>("Content-Length");
+    const auto length = std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10);
     const bool has_body = length > 0 || request.has_header("Transfer-Encoding");
     if (!is_authorised_(request.get_header_value("Authorization"))) {
         response.set_header("WWW-Authenticate", "Bearer");
