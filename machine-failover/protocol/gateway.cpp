@@ -91,8 +91,9 @@ const RoadKind* road_of(const Settings& node) {
 SshAddress ssh_address(const Settings& node) {
     const auto address = parse_ssh_address(node.text("ssh"));
     if (!address) {
-        node.reject("ssh", fmt::format("'{}' is not host, user@host, user@host:port or user@[IPv6]:port",
-                                       node.text("ssh")));
+        node.reject("ssh",
+                    fmt::format("'{}' is not user@host, user@host:port, user@[IPv6]:port or a host alone",
+                                node.text("ssh")));
     }
     return *address;
 }

@@ -70,7 +70,7 @@ TEST(HostsFile, NamesTheLineOfAMistake) {
     const std::string node = R"(<node name="n1" ssh="u@h"/>)";
     const std::vector<std::pair<std::string, std::string>> mistakes{
         {R"(<node name="n1"/>)", "needs agent=, ssh=, salt="},
-        {R"(<node name="n1" ssh="u@"/>)", "is not host, user@host"},
+        {R"(<node name="n1" ssh="u@"/>)", "is not user@host"},
         {node + R"(<service name="db" unit="a"/><service name="db" unit="b"/>)",
          "two services are called db"},
         {R"(<node name="n1" ssh="u@h" agent="http://h"/>)", "only one of agent, ssh and salt"},

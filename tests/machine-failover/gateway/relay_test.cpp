@@ -155,7 +155,7 @@ TEST(GatewayFile, NamesTheLineOfAMistake) {
     const std::vector<std::pair<std::string, std::string>> mistakes{
         {R"(<node name="n1"/>)", "needs ssh=, salt= or command="},
         {R"(<node name="n1" ssh="u@h" salt="m"/>)", "not both"},
-        {R"(<node name="n1" ssh="host"/>)", "is not user@host"},
+        {R"(<node name="n1" ssh="@host"/>)", "is not user@host"},
         {R"(<node name="n1" ssh="u@h:70000"/>)", "is not user@host"},
         {R"(<node name="n1" ssh="u@fd00::1"/>)", "is not user@host"},
         {R"(<node name="n1" salt="web*"/>)", "is not the id of one minion"},
