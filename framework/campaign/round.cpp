@@ -5,6 +5,7 @@
 #include <failover/campaign/recovery.hpp>
 #include <failover/campaign/round.hpp>
 #include <failover/config/censor.hpp>
+#include <failover/core/cluster.hpp>
 #include <failover/core/task_moment.hpp>
 
 namespace failover {
@@ -138,6 +139,7 @@ void record_round(const CampaignParts& parts, const Task& task, RoundResult& rou
     std::ranges::transform(round.task.actions, std::back_inserter(finished.actions), record_of);
     if (judgement.verdict() >= Verdict::fail) {
         keep_history(parts.context.run_dir, task);
+        parts.context.cluster->save_logs();
     }
     Json fields = event::fields_of(finished);
     Censor(parts.context.config).apply(fields);

@@ -142,6 +142,12 @@ ChosenComponents ChosenComponents::from(const Context& context) {
     }
     const std::string title = chosen.system != nullptr ? chosen.system->title : "";
     chosen.providers = choose(registry.providers, settings, "action.provider", title + "ActionProvider");
+    for (const auto& provider : registry.providers.all()) {
+        if (provider.always && !settings.given("action.provider") &&
+            chosen.providers.front()->name == title + "ActionProvider") {
+            chosen.providers.push_back(&provider);
+        }
+    }
     chosen.validator = choose(registry.validators, settings, "data.validator", title + "DataValidator")[0];
     chosen.checker = choose(registry.checkers, settings, "cluster.checker", title + "ClusterChecker")[0];
     if (chosen.system != nullptr && chosen.checker->inert && !settings.given("cluster.checker")) {

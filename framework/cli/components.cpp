@@ -1,4 +1,7 @@
 #include <failover/actions/actions.hpp>
+#include <failover/containers/docker/docker_cluster.hpp>
+#include <failover/containers/kubernetes/kubernetes_cluster.hpp>
+#include <failover/containers/kubernetes/pod_actions.hpp>
 #include <failover/hosts/host_cluster.hpp>
 #include <failover/lab/lab.hpp>
 #include <failover/load/run/tool.hpp>
@@ -18,7 +21,10 @@ Registry registry_for(const fs::path& file, const Strings& overrides, bool needs
     register_null_components(registry);
     registry.clusters.add(Lab::kind());
     registry.clusters.add(HostCluster::kind());
+    registry.clusters.add(KubernetesCluster::kind());
+    registry.clusters.add(docker_kind());
     register_actions(registry);
+    register_pod_actions(registry);
     register_policies(registry);
     register_workloads(registry);
     load_systems(registry, built_in_systems(), config, needs_system);

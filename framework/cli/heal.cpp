@@ -52,8 +52,9 @@ int remove_copied_agents(Cluster& cluster) {
     for (const Node& node : cluster.topology().nodes) {
         try {
             const AgentClient* const agent = cluster.agent(node.name);
-            // Only a gateway copies agents.
-            if (agent != nullptr && agent->endpoint().url.find("/v1/nodes/") != std::string::npos &&
+            const std::string url = agent != nullptr ? agent->endpoint().url : "http";
+            // An agent that is reached directly was put there by its owner.
+            if ((!url.starts_with("http") || url.find("/v1/nodes/") != std::string::npos) &&
                 agent->call("DELETE", "/copies", {}, {2min}).value("removed", false)) {
                 std::cout << "removed the copied agent from " << node.name << '\n';
             }
@@ -102,7 +103,7 @@ Subcommand heal_command(CLI::App& app) {
     options->add_overrides_to(*parser);
     const auto remove = std::make_shared<bool>();
     parser->add_flag("--remove-agent", *remove,
-                     "Then remove the agent from each host to which it was copied");
+                     "Then remove the agent from each host or pod to which it was copied");
     return {parser, [options, remove] { return heal_cluster(*options, *remove); }};
 }
 

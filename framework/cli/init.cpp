@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <failover/discovery/containers.hpp>
 #include <failover/run/setup.hpp>
 
 #include "run_options.hpp"
@@ -12,7 +13,11 @@ struct InitArguments {
     std::string system = "etcd";
     fs::path directory = ".";
     std::optional<std::string> hosts;
+    std::optional<std::string> space;
+    std::optional<std::string> project;
     RunOptions options;
+
+    bool looks_at_cluster() const { return hosts || space || project; }
 };
 
 struct Starter {
@@ -37,14 +42,16 @@ Strings with_absolute_paths(const Strings& overrides, const Declarations& declar
 Starter for_hosts(const Registry& registry, const System& system, const InitArguments& given) {
     if (!fs::exists(signature_file(system))) {
         throw InputError(fmt::format(
-            "--hosts cannot recognise {}; docs/real-hosts.md shows how to write its <cluster>", system.name));
+            "init cannot recognise {}; docs/real-hosts.md shows how to write its <cluster>", system.name));
     }
     const Declarations declarations = all_settings(registry);
     Strings keys{"system=" + system.name, "rounds=3"};
     std::ranges::copy(with_absolute_paths(given.options.overrides, declarations), std::back_inserter(keys));
     const Config signatures = Config::load(signature_file(system), keys);
-    const Discovery found =
-        discover(split(given.hosts.value_or("")), signatures, signatures.settings(declarations));
+    const Discovery found = given.space     ? discover_pods(*given.space, signatures)
+                            : given.project ? discover_project(*given.project, signatures)
+                                            : discover(split(given.hosts.value_or("")), signatures,
+                                                       signatures.settings(declarations));
     if (found.needs_sudo) {
         keys.insert(keys.begin(), "ssh.sudo=true");
     }
@@ -54,7 +61,8 @@ Starter for_hosts(const Registry& registry, const System& system, const InitArgu
             starter.advice += printable("guess: " + guess) + '\n';
         }
     }
-    starter.advice += "a run kills, pauses and isolates servers on those hosts; --dry-run shows which\n";
+    starter.advice += fmt::format("a run kills, pauses and isolates servers {}; --dry-run shows which\n",
+                                  given.hosts ? "on those hosts" : "there");
     return starter;
 }
 
@@ -65,9 +73,13 @@ int init(const InitArguments& given) {
     if (fs::exists(fs::symlink_status(file))) {
         throw InputError(fmt::format("{} exists already; move it, or name another directory", file.string()));
     }
-    const Starter starter = given.hosts ? for_hosts(registry, system, given)
-                                        : Starter{starter_file(registry, system),
-                                                  "its lab needs " + starter_needs(system) + '\n'};
+    if (!given.options.overrides.empty() && !given.looks_at_cluster()) {
+        throw InputError("-D requires --hosts, --namespace or --project");
+    }
+    const Starter starter =
+        given.looks_at_cluster()
+            ? for_hosts(registry, system, given)
+            : Starter{starter_file(registry, system), "its lab needs " + starter_needs(system) + '\n'};
     try {
         fs::create_directories(given.directory);
         write_file(file, starter.content);
@@ -93,8 +105,18 @@ Subcommand init_command(CLI::App& app) {
                 "--hosts", given->hosts,
                 "Look at these hosts by SSH, changing nothing, and describe them in the place of a lab")
             ->type_name("[USER@]HOST,...");
+    CLI::Option* const space = parser
+                                   ->add_option("--namespace", given->space,
+                                                "Describe the system's pods in this Kubernetes namespace")
+                                   ->type_name("NAME")
+                                   ->excludes(hosts);
+    parser
+        ->add_option("--project", given->project, "Describe the system's containers in this Compose project")
+        ->type_name("NAME")
+        ->excludes(hosts)
+        ->excludes(space);
     given->options.add_overrides_to(*parser);
-    parser->get_option("-D")->needs(hosts)->description("Set a key for the login, and in the file");
+    parser->get_option("-D")->description("Set a key for the login, and in the file");
     parser->add_option("DIR", given->directory, "The folder in which to write Failover.xml");
     return {parser, [given] { return init(*given); }};
 }

@@ -22,16 +22,25 @@ struct ShrinkArguments {
     RunOptions options;
 };
 
-void check_consent(const ShrinkArguments& given, const Topology& topology) {
+void check_consent(const ShrinkArguments& given, const Cluster& cluster) {
+    const Topology& topology = cluster.topology();
     if (topology.traits.disposable && !given.reset.empty()) {
         throw InputError("--reset is for real hosts: every trial gets a fresh lab anyway");
     }
-    if (!topology.traits.disposable && (!given.agreed || trim(given.reset).empty())) {
+    if (cluster.starts_afresh() && !given.agreed) {
+        throw InputError(
+            fmt::format("this would remove {} with their data, and make them afresh for each trial; "
+                        "add --yes",
+                        join(names_of(topology.nodes))));
+    }
+    if (!topology.traits.disposable && !cluster.starts_afresh() &&
+        (!given.agreed || trim(given.reset).empty())) {
         throw InputError(
             fmt::format("this would make real hosts ({}) fail many times over; add --yes, and --reset "
                         "COMMAND to make them "
-                        "fresh before each trial, or --config FILE to use a lab",
-                        join(names_of(topology.nodes))));
+                        "fresh before each trial{}, or --config FILE to use a lab",
+                        join(names_of(topology.nodes)),
+                        topology.kind == "docker" ? " (or -D docker.recreate=true)" : ""));
     }
     if (!topology.traits.disposable && given.limits.jobs > 1) {
         throw InputError("--jobs needs a lab: real hosts take one trial at a time");
@@ -105,7 +114,7 @@ int shrink_failure(ShrinkArguments given) {
         overrides.emplace_back("task.period.last=true");
     }
     const Setup setup(registry, file, overrides, silence);
-    check_consent(given, topology);
+    check_consent(given, *setup.cluster);
     given.limits.jobs = given.limits.jobs > 0 ? given.limits.jobs : usual_jobs(topology);
     check_schedule(setup, {failure.history.back()});
     const fs::path output_dir = setup.settings.path("output.dir");

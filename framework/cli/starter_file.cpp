@@ -127,7 +127,11 @@ fs::path signature_file(const System& system) {
 
 std::string hosts_file(const Registry& registry, const System& system, const Config& keys,
                        const Discovery& found) {
-    std::string text = "\n  <cluster>\n";
+    std::string text = "\n  <cluster";
+    for (const auto& [name, value] : found.attributes) {
+        text += fmt::format(" {}=\"{}\"", name, value);
+    }
+    text += ">\n";
     for (const Discovery::Part& part : found.parts) {
         for (const std::string& guess : part.guesses) {
             text += "  " + comment("GUESS: " + printable(guess) + ".");
@@ -137,7 +141,7 @@ std::string hosts_file(const Registry& registry, const System& system, const Con
             text += "  " + line + '\n';
         }
     }
-    return whole_file(registry, system.title + " on real hosts",
+    return whole_file(registry, system.title + ' ' + found.place,
                       text + "  </cluster>\n" + key_lines(registry, keys));
 }
 

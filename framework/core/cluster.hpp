@@ -10,6 +10,7 @@
 namespace failover {
 
 class AgentClient;
+class EventSink;
 
 // A service did not come up. The message's first line says which and why; the rest is the end of its log.
 class ServiceNotReady : public std::runtime_error {
@@ -101,6 +102,16 @@ public:
 
     // Starts a service that has exited. Returns false if it could not, as while a fault holds it down.
     virtual bool start_again(const std::string& /*service*/, const std::string& /*node*/) { return false; }
+
+    // Called before connect() by a run. `events` outlives the cluster, and takes what the cluster has to
+    // tell. `abort` ends its long waits.
+    virtual void join_run(EventSink& /*events*/, const std::stop_token& /*abort*/) {}
+    // For `failover doctor`, after connect(): a sentence for each problem that the agents cannot see.
+    virtual Strings examine() { return {}; }
+    // Copies the services' latest output into the run directory's logs/, unless they write there themselves.
+    virtual void save_logs() {}
+    // Whether start() brings back the cluster's first state, though the cluster outlives the run.
+    virtual bool starts_afresh() const { return false; }
 };
 
 }  // namespace failover

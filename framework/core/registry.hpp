@@ -19,7 +19,7 @@ struct Component {
     std::function<std::unique_ptr<Interface>(const Context&, Extra...)> make;
     // A top-level element that it reads. A tool with one runs whenever the configuration has that element.
     std::string element;
-    bool always = false;  // a tool that runs without being named
+    bool always = false;  // a tool that runs without being named, or a provider that joins a system's own
     // Giving one of these keys chooses the component, in the place of the system's own.
     Strings chosen_by;
     // Of a data validator: the tool that checks the data of earlier tasks for it.

@@ -1,1 +1,1 @@
-failover_library(discovery USES failover_hosts failover_ssh)
+failover_library(discovery USES failover_containers failover_ssh)

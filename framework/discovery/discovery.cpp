@@ -4,6 +4,7 @@
 #include <failover/base/parallel.hpp>
 #include <failover/discovery/discovery.hpp>
 #include <failover/discovery/recognition.hpp>
+#include <failover/hosts/cluster_element.hpp>
 #include <failover/hosts/port_probe.hpp>
 #include <machine-failover/protocol/address.hpp>
 
@@ -26,7 +27,7 @@ std::vector<SeenHost> name_hosts(const Strings& hosts) {
         throw InputError(fmt::format("--hosts takes from 1 to {} hosts", most_hosts));
     }
     std::vector<SeenHost> seen;
-    Strings taken{"all", "random", "minority", "majority", "leader", "node"};
+    Strings taken;
     for (const std::string& host : hosts) {
         const auto login = parse_ssh_address(host);
         if (!login || std::ranges::count(hosts, host) > 1) {
@@ -36,7 +37,7 @@ std::vector<SeenHost> name_hosts(const Strings& hosts) {
         }
         std::string name =
             network::Address::parse(login->host) ? "" : login->host.substr(0, login->host.find('.'));
-        for (std::size_t number = seen.size() + 1; !is_plain_name(name) || contains(taken, name); ++number) {
+        for (std::size_t number = seen.size() + 1; !is_node_name(name) || contains(taken, name); ++number) {
             name = fmt::format("n{}", number);
         }
         taken.push_back(name);

@@ -13,6 +13,8 @@ struct Discovery {
 
     std::vector<Part> parts;
     bool needs_sudo = false;
+    std::map<std::string, std::string> attributes;  // of the <cluster>
+    std::string place = "on real hosts";
 };
 
 // `signatures` is conf/hosts/SYSTEM.xml, and `settings` has the gateway's keys. Throws InputError if a name

@@ -6,10 +6,8 @@
 #include <failover/discovery/recognition.hpp>
 
 namespace failover {
-namespace {
 
-// What the pattern's last group matched, if the pattern occurs. std::regex overflows the stack on a JVM's
-// command line.
+// std::regex overflows the stack on a JVM's command line.
 std::optional<std::string> match(const std::string& pattern, const std::string& text) {
     regex_t compiled{};
     if (pattern.empty() || regcomp(&compiled, pattern.c_str(), REG_EXTENDED) != 0) {
@@ -22,6 +20,8 @@ std::optional<std::string> match(const std::string& pattern, const std::string& 
     return found ? std::optional(last.rm_so < 0 ? "" : text.substr(last.rm_so, last.rm_eo - last.rm_so))
                  : std::nullopt;
 }
+
+namespace {
 
 // A unit that only happens to have started the process. Faults on it would hit much else.
 bool is_a_starter(const std::string& unit) {

@@ -15,6 +15,9 @@ struct FoundService {
 
 Declarations signature_attributes();
 
+// What the pattern's last group matched, if the pattern occurs in `text`.
+std::optional<std::string> match(const std::string& pattern, const std::string& text);
+
 // Nothing if no process that listens on the host fits the signature.
 std::optional<FoundService> recognise(const Settings& signature, HostView& host);
 

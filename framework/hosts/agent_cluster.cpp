@@ -131,7 +131,7 @@ std::string AgentCluster::why_unready(const std::string& node, const ServiceStat
     return open || !ports_reached_.contains(endpoint.authority()) ? "" : closed_port;
 }
 
-UnreadyServices AgentCluster::examine(const std::string& node, Duration least_uptime) {
+UnreadyServices AgentCluster::examine_node(const std::string& node, Duration least_uptime) {
     const auto [now, services] = survey(node);
     {
         const std::scoped_lock lock(mutex_);
@@ -164,7 +164,7 @@ UnreadyServices AgentCluster::unready_services(Duration least_uptime) {
     };
     const auto ask_node = [&](const Agents::value_type& entry) -> NodeReport {
         try {
-            return {examine(entry.first, least_uptime)};
+            return {examine_node(entry.first, least_uptime)};
         } catch (const Unobservable& error) {
             return {.silence = error.what()};
         }

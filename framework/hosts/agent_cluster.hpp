@@ -13,6 +13,8 @@ namespace failover {
 // The machine-failover that belongs with this program. Throws InputError if it is missing.
 fs::path agent_program();
 
+using Agents = std::map<std::string, std::unique_ptr<AgentClient>>;  // by node
+
 class AgentCluster : public Cluster {
 public:
     const Topology& topology() const override { return topology_; }
@@ -28,14 +30,14 @@ public:
     std::map<std::string, ReportedAddresses> reported_addresses() override;
 
 protected:
-    using Agents = std::map<std::string, std::unique_ptr<AgentClient>>;  // by node
-
     // `patience` is how long an agent may take to say how its services are.
     explicit AgentCluster(Topology topology, Duration patience = 30s)
         : topology_(std::move(topology)), patience_(patience) {}
 
     Duration patience() const { return patience_; }
     Agents& agents() { return agents_; }
+    // For the constructor of a cluster whose nodes move.
+    void locate_by(Locator locate) { topology_.locate = std::move(locate); }
     // "redis on n1 exited with status 1", followed by the end of its log where that can be read.
     virtual std::string describe_stop(const std::string& node, const ServiceStatus& service) const;
     // Whether it is certain that no supervisor starts the service when it exits.
@@ -57,7 +59,7 @@ private:
 
     Survey survey(const std::string& node) const;
     UnreadyService stopped(const std::string& node, const ServiceStatus& service) const;
-    UnreadyServices examine(const std::string& node, Duration least_uptime);
+    UnreadyServices examine_node(const std::string& node, Duration least_uptime);
 
     Topology topology_;
     Duration patience_;

@@ -80,9 +80,13 @@ Declarations common_service_attributes() {
             {.name = "port", .type = SettingType::integer, .min = 1, .max = 65535}};
 }
 
+bool is_node_name(const std::string& name) {
+    return is_plain_name(name) &&
+           !contains(Strings{"all", "random", "minority", "majority", "leader", "node"}, name);
+}
+
 void add_node(Topology& topology, Node node, const Origin& origin) {
-    if (!is_plain_name(node.name) ||
-        contains(Strings{"all", "random", "minority", "majority", "leader", "node"}, node.name)) {
+    if (!is_node_name(node.name)) {
         origin.reject(fmt::format("'{}' cannot be a node's name", node.name));
     }
     if (find_named(topology.nodes, node.name) != nullptr) {

@@ -19,6 +19,9 @@ Declarations common_service_attributes();
 // The node that the common attributes describe.
 Node node_from(const Settings& attributes, std::string address);
 
+// A plain name that a target would not take for a selector.
+bool is_node_name(const std::string& name);
+
 // Each throws InputError, blaming `origin`, if the name is taken or a node is unknown.
 void add_node(Topology& topology, Node node, const Origin& origin);
 void add_service(Topology& topology, const Settings& attributes, const Origin& origin);

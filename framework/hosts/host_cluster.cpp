@@ -1,37 +1,10 @@
-#include <array>
-
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <failover/base/error.hpp>
-#include <failover/base/log.hpp>
 #include <failover/base/parallel.hpp>
 #include <failover/hosts/host_cluster.hpp>
 
 namespace failover {
-namespace {
-
-// It names the process that the user started, and stays the same if that is killed.
-std::string claim_owner() {
-    static const pid_t parent = getppid();
-    std::array<char, 256> host{};
-    gethostname(host.data(), host.size() - 1);
-    return fmt::format("the campaign with pid {} on {}", parent, host.data());
-}
-
-// An agent's refusal means that the configuration is wrong. Its silence is an error of the harness.
-template <typename Request>
-auto ask_agent(const std::string& node, const Request& request) {
-    try {
-        return request();
-    } catch (const AgentRefused& error) {
-        throw InputError(fmt::format("the agent on {} refuses: {}", node, error.what()));
-    } catch (const AgentError& error) {
-        throw AgentUnreachable(fmt::format("cannot reach the agent on {}: {}", node, error.what()));
-    }
-}
-
-}  // namespace
 
 ClusterKind HostCluster::kind() {
     const Declarations own{
@@ -63,29 +36,10 @@ HostCluster::HostCluster(const Config& config, const Settings& settings)
 HostCluster::HostCluster(Inventory inventory, const Settings& settings)
     : AgentCluster(inventory.topology, settings.duration("action.timeout")),
       inventory_(std::move(inventory)),
-      claim_lease_(inventory_.maybe_slow ? 45s : 15s),
       first_contact_(settings.duration("agent.contact.timeout")) {
     for (const auto& [node, endpoint] : inventory_.endpoints) {
         agents()[node] = std::make_unique<AgentClient>(endpoint);
     }
-}
-
-HostCluster::~HostCluster() {
-    if (claim_keeper_.joinable()) {
-        claim_keeper_ = {};
-        release_claims();
-    }
-}
-
-void HostCluster::release_claims() {
-    map_in_parallel(agents(), [this](const Agents::value_type& entry) {
-        try {
-            entry.second->release({std::min(claim_lease_ / 3, patience())});
-        } catch (const AgentError& error) {
-            log::warning("{} stays claimed for up to {}: {}", entry.first, format_duration(claim_lease_),
-                         error.what());
-        }
-    });
 }
 
 void HostCluster::check_agent(const std::string& node, const AgentStatus& status) const {
@@ -119,36 +73,8 @@ void HostCluster::connect(const std::stop_token& stop) {
     }
 }
 
-void HostCluster::keep_claims(const std::stop_token& done) {
-    while (sleep_for(claim_lease_ / 3, done)) {
-        map_in_parallel(agents(), [&](const Agents::value_type& entry) {
-            try {
-                entry.second->claim(claim_owner(), claim_lease_, {claim_lease_ / 3, done});
-            } catch (const AgentError&) {  // NOLINT(bugprone-empty-catch): the next fault there reports it
-            }
-        });
-    }
-}
-
 void HostCluster::start(const std::stop_token& stop) {
-    claim_keeper_ = std::jthread([this](const std::stop_token& done) { keep_claims(done); });
-    const auto claim = [&](const Agents::value_type& entry) {
-        ask_agent(entry.first,
-                  [&] { entry.second->claim(claim_owner(), claim_lease_, {first_contact_, stop}); });
-    };
-    // One node first, so that of two campaigns that start together one gets them all.
-    if (!agents().empty()) {
-        claim(*agents().begin());
-    }
-    map_in_parallel(agents(), claim);
-    map_in_parallel(agents(), [&](const Agents::value_type& entry) {
-        const auto faults =
-            ask_agent(entry.first, [&] { return entry.second->list({first_contact_, stop}); });
-        if (!faults.empty()) {
-            throw ServiceNotReady(fmt::format("{} is still in force on {}; `failover heal` undoes it",
-                                              faults[0].type, entry.first));
-        }
-    });
+    claims_.emplace(agents(), inventory_.maybe_slow ? 45s : 15s, patience()).take({first_contact_, stop});
 }
 
 }  // namespace failover

@@ -1,11 +1,9 @@
 // Machines that exist already, each with an agent of its own or behind a gateway. See Cluster for threading.
 #pragma once
 
-#include <thread>
-
 #include <failover/base/config.hpp>
 #include <failover/core/registry.hpp>
-#include <failover/hosts/agent_cluster.hpp>
+#include <failover/hosts/claims.hpp>
 #include <failover/hosts/inventory.hpp>
 #include <failover/hosts/own_gateway.hpp>
 
@@ -17,7 +15,6 @@ public:
 
     // Reads and checks <cluster>, and connects to nothing. Throws InputError.
     HostCluster(const Config& config, const Settings& settings);
-    ~HostCluster() override;
 
     void connect(const std::stop_token& stop) override;
     void start(const std::stop_token& stop) override;
@@ -26,14 +23,11 @@ private:
     HostCluster(Inventory inventory, const Settings& settings);
 
     void check_agent(const std::string& node, const AgentStatus& status) const;
-    void keep_claims(const std::stop_token& done);
-    void release_claims();
 
     Inventory inventory_;
-    Duration claim_lease_;
     Duration first_contact_;
     std::optional<OwnGateway> gateway_;  // from connect() on, if any node needs it
-    std::jthread claim_keeper_;
+    std::optional<Claims> claims_;       // from start() on
 };
 
 }  // namespace failover

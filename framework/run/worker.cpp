@@ -71,6 +71,10 @@ void examine_agents(Setup& setup, const std::stop_token& stop) {
     if (setup.context.topology.traits.starts_services) {
         setup.cluster->start(stop);
     }
+    for (const std::string& problem : setup.cluster->examine()) {
+        event::emit(setup.context.events,
+                    event::Found{{Verdict::inconclusive, "unhealthy-at-start", problem}});
+    }
     for (const Node& node : setup.context.topology.nodes) {
         if (const AgentClient* const agent = setup.cluster->agent(node.name)) {
             event::emit(setup.context.events, event::AgentSeen{node.name, agent->status({.stop = stop}),
@@ -84,6 +88,7 @@ void carry_out(Setup& setup, WorkerMode mode, const Stops& stops) {
     if (mode == WorkerMode::run) {
         clocks.emplace(setup.context.events, setup.settings.duration("action.lease"));
     }
+    setup.cluster->join_run(setup.context.events, stops.abort);
     try {
         setup.cluster->connect(stops.wind_up);
         setup.context.cluster = setup.cluster.get();
@@ -102,6 +107,9 @@ void carry_out(Setup& setup, WorkerMode mode, const Stops& stops) {
     const std::stop_callback on_abort(stops.abort, [&] { campaign.abort(); });
     const std::stop_callback on_wind_up(stops.wind_up, [&] { campaign.wind_up(); });
     mode == WorkerMode::dry_run ? campaign.dry_run() : campaign.run();
+    if (mode == WorkerMode::run && !stops.abort.stop_requested()) {
+        setup.cluster->save_logs();
+    }
 }
 
 }  // namespace

@@ -63,6 +63,13 @@ AgentReply post_start(const Call& call) {
     return {200, service.status()};
 }
 
+AgentReply post_kill(const Call& call) {
+    check_claim(call, RequestBody(call.request.body, {"claim", "cluster"}));
+    audit(call.host, "killing", call.request.peer, {{"service", call.name}});
+    call.host.service(call.name).kill_container();
+    return {200, Json::object()};
+}
+
 AgentReply get_faults(const Call& call) {
     return {200, {{"faults", faults_in_force(call.host)}}};
 }
@@ -153,10 +160,11 @@ struct Route {
     AgentReply (*answer)(const Call&);
 };
 
-constexpr std::array<Route, 9> routes{{
+constexpr std::array<Route, 10> routes{{
     {"GET", "/v1/status", get_status},
     {"GET", "/v1/resources", get_resources},
     {"POST", "/v1/services/*/start", post_start},
+    {"POST", "/v1/services/*/kill", post_kill},
     {"GET", "/v1/faults", get_faults},
     {"DELETE", "/v1/faults", delete_faults},
     {"PUT", "/v1/faults/*", put_fault},

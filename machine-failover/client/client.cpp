@@ -30,13 +30,22 @@ AgentClient::AgentClient(AgentEndpoint endpoint)
       claim_(random_token()),
       connections_(std::make_unique<AgentConnections>(endpoint_)) {}
 
+AgentClient::AgentClient(AgentEndpoint endpoint, AgentCarrier carrier)
+    : endpoint_(std::move(endpoint)), claim_(random_token()), carrier_(std::move(carrier)) {}
+
 AgentClient::~AgentClient() = default;
 
 template <typename Reader>
 auto AgentClient::ask(std::string_view method, const std::string& route, const Json& body,
                       const CallLimit& limit, const Reader& read) const {
-    const auto answer =
-        connections_->exchange(std::string(method), route, body.is_null() ? "" : to_text(body), limit);
+    AgentConnections::Response answer;
+    if (carrier_) {
+        const AgentAnswer carried = carrier_(std::string(method), route, body, limit);
+        answer = {carried.status, to_text(carried.body)};
+    } else {
+        answer =
+            connections_->exchange(std::string(method), route, body.is_null() ? "" : to_text(body), limit);
+    }
     const auto garbled = [&] {
         std::string start = printable(answer.body.substr(0, 200));
         std::ranges::replace(start, '\n', ' ');

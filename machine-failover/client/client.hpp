@@ -62,12 +62,24 @@ struct HealedFault {
     Proof proof;
 };
 
+struct AgentAnswer {
+    int status = 0;
+    Json body = Json::object();
+};
+
+// Takes a request, such as GET "/status", to an agent by other means than a connection to its URL. Called
+// from many threads. Throws AgentUnreachable if no answer comes.
+using AgentCarrier = std::function<AgentAnswer(const std::string& method, const std::string& route,
+                                               const Json& body, const CallLimit& limit)>;
+
 class AgentConnections;
 
 class AgentClient {
 public:
     // Connects to nothing yet. Throws InputError for a malformed URL.
     explicit AgentClient(AgentEndpoint endpoint);
+    // The endpoint's `url` is then only the agent's name in messages.
+    AgentClient(AgentEndpoint endpoint, AgentCarrier carrier);
     ~AgentClient();
 
     const AgentEndpoint& endpoint() const { return endpoint_; }
@@ -107,7 +119,8 @@ private:
 
     AgentEndpoint endpoint_;
     std::string claim_;
-    std::unique_ptr<AgentConnections> connections_;
+    std::unique_ptr<AgentConnections> connections_;  // null if there is a carrier
+    AgentCarrier carrier_;
 };
 
 }  // namespace failover

@@ -11,6 +11,7 @@
 #include <machine-failover/gateway/commands.hpp>
 #include <machine-failover/gateway/gateway.hpp>
 #include <machine-failover/gateway/relay.hpp>
+#include <machine-failover/gateway/resident.hpp>
 #include <machine-failover/protocol/gateway.hpp>
 #include <machine-failover/server/server.hpp>
 
@@ -67,7 +68,11 @@ int campaign_gateway_main(const Families& families, const Strings& /*arguments*/
 
 Family gateway_family() {
     return {.settings = gateway_keys(),
-            .commands = {{"relay", relay_main}, {"gateway", campaign_gateway_main}}};
+            .commands = {{"relay", relay_main},
+                         {"gateway", campaign_gateway_main},
+                         {"resident", resident_main},
+                         {"connect", connect_main},
+                         {"stream", stream_main}}};
 }
 
 void serve_gateway(const Host& host, const std::stop_token& stop) {

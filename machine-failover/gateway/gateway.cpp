@@ -4,6 +4,7 @@
 #include <machine-failover/agent/audit.hpp>
 #include <machine-failover/gateway/command_road.hpp>
 #include <machine-failover/gateway/gateway.hpp>
+#include <machine-failover/gateway/relay.hpp>
 #include <machine-failover/gateway/ssh_road.hpp>
 
 namespace failover {
@@ -154,16 +155,9 @@ AgentReply Gateway::relay(const Destination& destination, AgentRequest request) 
 
 // The watchdog runs the program to heal, so it stays while a fault or a campaign may need it.
 AgentReply Gateway::remove_copies(const Destination& destination, const std::string& peer) const {
-    const AgentReply status = relay(destination, {"GET", "/v1/status", "", peer});
-    const AgentReply faults = relay(destination, {"GET", "/v1/faults", "", peer});
-    if (status.status != 200 || faults.status != 200) {
-        return status.status != 200 ? status : faults;
-    }
-    if (const std::string owner = status.body.value("claimed_by", ""); !owner.empty()) {
-        return error_reply(409, "this node is claimed by " + owner);
-    }
-    if (!faults.body.value("faults", Json::array()).empty()) {
-        return error_reply(409, "a fault is in force on this node");
+    const auto get = [&](const std::string& path) { return relay(destination, {"GET", path, "", peer}); };
+    if (AgentReply refusal = refusal_to_remove(get); refusal.status != 200) {
+        return refusal;
     }
     try {
         return {200, {{"removed", destination.road->remove_copies(stop_)}}};

@@ -34,8 +34,8 @@ public:
         : families_(families),
           relayed_(std::move(relayed)),
           root_(state_root(relayed_)),
-          dir_(root_ / "nodes" / relayed_.node),
-          stored_(dir_ / "agent.xml") {}
+          stored_(relay_file(root_, relayed_.node)),
+          dir_(stored_.parent_path()) {}
 
     AgentReply answer() {
         refuse_foreign_state();
@@ -160,12 +160,12 @@ private:
     const Families& families_;
     RelayRequest relayed_;
     fs::path root_;
-    fs::path dir_;
     fs::path stored_;
+    fs::path dir_;
     Descriptor lock_;  // shared while a request relies on the stored file, exclusive while that is replaced
 };
 
-AgentReply answer_relayed(const Families& families, const Strings& arguments) {
+RelayRequest read_relayed(const Strings& arguments) {
     const bool by_salt = arguments.size() == 2 && arguments[0] == "salt";
     std::string line;
     if (!std::getline(std::cin, line)) {
@@ -179,23 +179,49 @@ AgentReply answer_relayed(const Families& families, const Strings& arguments) {
     if (const Strings connection = split(join(arguments, " "), ' '); !by_salt && connection.size() == 5) {
         relayed.protected_ports.push_back(connection.back());
     }
-    return Relay(families, std::move(relayed)).answer();
+    return relayed;
+}
+
+AgentReply reply_or_error(const std::function<AgentReply()>& answer) {
+    try {
+        return answer();
+    } catch (const InputError& error) {
+        return error_reply(400, error.what());
+    } catch (const Conflict& error) {
+        return error_reply(409, error.what());
+    } catch (const std::exception& error) {
+        return error_reply(500, error.what());
+    }
 }
 
 }  // namespace
 
-int relay_main(const Families& families, const Strings& arguments) {
-    AgentReply reply;
-    try {
-        reply = answer_relayed(families, arguments);
-    } catch (const InputError& error) {
-        reply = error_reply(400, error.what());
-    } catch (const Conflict& error) {
-        reply = error_reply(409, error.what());
-    } catch (const std::exception& error) {
-        reply = error_reply(500, error.what());
+fs::path relay_file(const fs::path& state_root, const std::string& node) {
+    return state_root / "nodes" / node / "agent.xml";
+}
+
+AgentReply answer_relayed(const Families& families, RelayRequest relayed) {
+    return reply_or_error([&] { return Relay(families, std::move(relayed)).answer(); });
+}
+
+AgentReply refusal_to_remove(const std::function<AgentReply(const std::string& path)>& get) {
+    const AgentReply status = get("/v1/status");
+    const AgentReply faults = get("/v1/faults");
+    if (status.status != 200 || faults.status != 200) {
+        return status.status != 200 ? status : faults;
     }
-    write_all(STDOUT_FILENO, encode_reply(reply));
+    if (const std::string owner = status.body.value("claimed_by", ""); !owner.empty()) {
+        return error_reply(409, "this node is claimed by " + owner);
+    }
+    return faults.body.value("faults", Json::array()).empty()
+               ? AgentReply{200, Json::object()}
+               : error_reply(409, "a fault is in force on this node");
+}
+
+int relay_main(const Families& families, const Strings& arguments) {
+    write_all(
+        STDOUT_FILENO,
+        encode_reply(reply_or_error([&] { return answer_relayed(families, read_relayed(arguments)); })));
     return 0;
 }
 

@@ -2,14 +2,15 @@
 #include <fmt/core.h>
 
 #include <machine-failover/host/configuration.hpp>
-#include <machine-failover/host/runner.hpp>
+#include <machine-failover/host/container_runner.hpp>
 #include <machine-failover/protocol/gateway.hpp>
 
 namespace failover {
 namespace {
 
 Declarations service_attributes(const Families& families) {
-    Declarations declarations = agent_service_attributes();
+    Declarations declarations =
+        agent_service_attributes() + Declarations{{"pod.container", SettingType::name}, {"docker.container"}};
     for (const Family& family : families) {
         declarations = declarations + family.service_attributes;
     }
@@ -37,6 +38,17 @@ std::map<std::string, std::string> read_scripts(const Config& config, const Elem
         }
     }
     return scripts;
+}
+
+std::unique_ptr<Runner> make_outside_runner(const Settings& attributes, ServiceScripts scripts) {
+    if (attributes.given("pod.container")) {
+        return make_pod_runner(attributes, scripts);
+    }
+    if (attributes.given("docker.container")) {
+        return make_docker_runner(attributes, scripts);
+    }
+    return (attributes.given("unit") ? make_unit_runner : make_external_runner)(attributes,
+                                                                                std::move(scripts));
 }
 
 std::optional<int> parse_port(std::string_view text) {
@@ -106,8 +118,9 @@ std::unique_ptr<HostService> read_service(const Host& host, const Element& eleme
     Settings attributes = host.config().attributes(element, service_attributes(host.families()));
     auto scripts = read_scripts(host.config(), element, attributes);
     const bool managed = scripts.contains("run");
-    const auto lookups = std::ranges::count_if(Strings{"pidfile", "unit", "pid.command"},
-                                               [&](const auto& name) { return attributes.given(name); });
+    const auto lookups =
+        std::ranges::count_if(Strings{"pidfile", "unit", "pid.command", "pod.container", "docker.container"},
+                              [&](const auto& name) { return attributes.given(name); });
     if (lookups != (managed ? 0 : 1)) {
         element.origin.reject("a <service> needs exactly one of pidfile, unit, pid.command and <run>");
     }
@@ -123,8 +136,8 @@ std::unique_ptr<HostService> read_service(const Host& host, const Element& eleme
                   .log_limit = attributes.bytes("log.limit"),
                   .state_file = own_files + ".json"},
         .stop = scripts["stop"]};
-    const auto make_outside_runner = attributes.given("unit") ? make_unit_runner : make_external_runner;
-    auto runner = (managed ? make_managed_runner : make_outside_runner)(attributes, std::move(commands));
+    auto runner = managed ? make_managed_runner(attributes, std::move(commands))
+                          : make_outside_runner(attributes, std::move(commands));
     return std::make_unique<HostService>(host, std::move(attributes), std::move(runner));
 }
 

@@ -34,6 +34,12 @@ public:
     virtual bool request_stop(Duration grace) const = 0;
     // Called before every ending. Returns what is left to do once the processes have gone, if anything.
     virtual std::function<void()> prepare_ending(Ending /*ending*/) const { return {}; }
+    // Of a service that is a whole container: a path to its root directory, which is good while it runs.
+    virtual fs::path container_root() const { return {}; }
+    // Of a pod's container: see HostService::kill_container().
+    virtual void kill_container(const Processes& /*processes*/) const {
+        throw Conflict("only a pod's container can be killed without a lease");
+    }
 };
 
 struct ServiceScripts {

@@ -22,6 +22,16 @@ ServiceKind HostService::kind() const {
     return runner_->kind();
 }
 
+fs::path HostService::dir() const {
+    const fs::path declared = attributes_.path("dir");
+    return declared.empty() || !is_whole_container() ? declared
+                                                     : runner_->container_root() / declared.relative_path();
+}
+
+void HostService::kill_container() const {
+    runner_->kill_container(require_running());
+}
+
 NamedLock HostService::lock() const {
     return host_.lock("service " + name_);
 }

@@ -25,7 +25,8 @@ public:
 enum class ServiceKind {
     pidfile,
     unit,
-    container,  // found by pid.command
+    container,  // found by pid.command or docker.container
+    pod,        // found by pod.container
     managed,    // <run> under the agent's own supervisor
 };
 
@@ -54,7 +55,11 @@ public:
     // Those of <service>, with the ones that families add.
     const Settings& attributes() const { return attributes_; }
     // Absolute; empty if not declared.
-    fs::path dir() const { return attributes_.path("dir"); }
+    fs::path dir() const;
+    // Whether it is found by pod.container or docker.container. Its `dir` is then a path in that container.
+    bool is_whole_container() const {
+        return attributes_.given("pod.container") || attributes_.given("docker.container");
+    }
     // 0 if not declared.
     int port() const { return static_cast<int>(attributes_.integer("port")); }
     bool supervised() const { return attributes_.flag("supervised"); }
@@ -95,6 +100,10 @@ public:
     std::optional<ProcessId> release_if_back(const std::string& fault) const;
     // The faults that hold it down.
     Strings held_down_by() const;
+
+    // Kills a pod's container. The agent's own container mostly ends with it, so there is no proof and no
+    // hold: kubelet starts it again. Throws Conflict for any other service.
+    void kill_container() const;
 
     // Stops every process with SIGSTOP and holds them for `fault`. Proven once every thread has stopped and
     // no other process serves the port.

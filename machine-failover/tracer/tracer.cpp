@@ -211,7 +211,7 @@ Instant Tracer::ration_time(Instant now) {
 Instant Tracer::release_due(Instant now) {
     Instant next = Instant::max();
     for (auto& [id, thread] : threads_) {
-        if (!thread.held_until || out_of_time_) {
+        if (!thread.held_until || (out_of_time_ && !is_probe_of(rules_, id))) {
             continue;
         }
         if (*thread.held_until <= now) {

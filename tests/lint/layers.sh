@@ -29,7 +29,8 @@ may_use framework/alert core config record report
 may_use framework/store core config record report alert
 may_use framework/web core config record report store
 may_use framework/hosts core "${agent_client[@]}"
-may_use framework/discovery hosts machine-failover/ssh machine-failover/protocol
+may_use framework/containers core hosts "${agent_client[@]}"
+may_use framework/discovery hosts containers machine-failover/ssh machine-failover/protocol
 may_use framework/lab core config hosts "${agent_client[@]}"
 may_use framework/load core
 may_use framework/monitor core "${agent_client[@]}"

@@ -70,6 +70,15 @@ std::shared_ptr<SSL_CTX> make_tls_context(const Tls& tls) {
 
 }  // namespace
 
+void Peer::follow() {
+    if (origin != nullptr && origin->locate) {
+        const Peer now = resolve({origin->locate(), origin->port}).front();
+        address = now.address;
+        address_size = now.address_size;
+        label = now.label;
+    }
+}
+
 void Peer::note_failure(Micros now) {
     failures_in_a_row = std::min(failures_in_a_row + 1, failures_before_pause);
     if (failures_in_a_row == failures_before_pause && now >= retry_at) {
@@ -87,7 +96,9 @@ Route::Route(const Destination& target)
     : destination(&target), tls(target.tls.enabled ? make_tls_context(target.tls) : nullptr) {
     for (const Address& address : target.addresses) {
         first_peers.push_back(peers.size());
-        std::ranges::move(resolve(address), std::back_inserter(peers));
+        for (Peer& peer : resolve(address)) {
+            peers.emplace_back(std::move(peer)).origin = &address;
+        }
     }
 }
 

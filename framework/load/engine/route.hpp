@@ -17,12 +17,15 @@ struct Peer {
     socklen_t address_size = 0;
     std::string label;
     std::string tls_name;
+    const Address* origin = nullptr;  // in the route's destination
 
     int failures_in_a_row = 0;
     Micros pause{};
     Micros retry_at{};  // no connection is tried before this
     std::optional<RequestFailed> last_failure;
 
+    // Takes the address that its node has now.
+    void follow();
     // A new connection came to nothing. A few in a row start a pause, which doubles up to 200 ms.
     void note_failure(Micros now);
     void note_success();

@@ -64,6 +64,7 @@ void User::connect() {
         }
         try {
             link.answered = false;
+            peers[link.peer].follow();
             link.connection.emplace(*link.route, peers[link.peer]);
             epoll_event watch{.events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, .data = {.ptr = &link}};
             if (epoll_ctl(lane_.poll.get(), EPOLL_CTL_ADD, link.connection->fd(), &watch) < 0) {

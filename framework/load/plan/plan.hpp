@@ -12,9 +12,12 @@ enum class Protocol { http, tcp, redis, client };
 struct Address {
     std::string host;  // with port 0, the path of a local socket
     int port = 0;
-    std::string tls_name;  // what the server's certificate must be for
+    std::string tls_name;                 // what the server's certificate must be for
+    std::function<std::string()> locate;  // of a node that may move: its IP address now, from any thread
 
-    bool operator==(const Address&) const = default;
+    bool operator==(const Address& other) const {
+        return std::tie(host, port, tls_name) == std::tie(other.host, other.port, other.tls_name);
+    }
 };
 
 struct Tls {

@@ -20,14 +20,6 @@ public:
         plan_.duration = 0ms;
         options_.baseline = context.settings.duration("load.baseline");
         options_.stops.outage_budget = Budget::from(context.settings).outage;
-        for (Sampler& sampler : plan_.samplers) {
-            // On real hosts a node's name need not be known to DNS.
-            for (Address& address : sampler.destination.addresses) {
-                if (const Node* const node = find_named(context.topology.nodes, address.host)) {
-                    address.host = node->address;
-                }
-            }
-        }
         for (const Worker& worker : plan_.workers) {
             if (!worker.node.empty()) {
                 context.topology.node(worker.node);
@@ -38,6 +30,18 @@ public:
     bool judges() const override { return true; }
 
     void start() override {
+        for (Sampler& sampler : plan_.samplers) {
+            // On real hosts a node's name need not be known to DNS.
+            for (Address& address : sampler.destination.addresses) {
+                if (find_named(context_.topology.nodes, address.host) != nullptr) {
+                    const Endpoint node = context_.topology.endpoint(address.host, address.port);
+                    address.host = node.present_host();
+                    if (node.locate) {
+                        address.locate = [node] { return node.present_host(); };
+                    }
+                }
+            }
+        }
         Launching launching = Launching::from(context_.config);
         launching.on_node = [this](const std::string& node, const Command& command) {
             return context_.cluster->on_node(node, command);

@@ -68,6 +68,9 @@ std::string DataDir::obstacle_to_damage(const Host& host, const HostService& ser
     if (std::string reason = obstacle(service); !reason.empty()) {
         return reason;
     }
+    if (service.is_whole_container()) {
+        return "a container's files can be reached only while it runs; damage them by a Script action";
+    }
     for (const fs::path& own : {host.state_dir(), host.config().file()}) {
         if (*fs::relative(own, service.dir()).begin() != "..") {
             return "the service's dir holds the agent's own " + own.string();

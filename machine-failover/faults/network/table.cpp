@@ -22,15 +22,23 @@ namespace {
 constexpr std::string_view table_prefix = "failover_";
 constexpr std::size_t table_token_bytes = 8;
 
-void run_nftables(const std::string& script) {
+// Returns what the script prints.
+std::string run_nftables(const std::string& script) {
     static std::mutex mutex;  // libnftables has global state
     const std::scoped_lock lock(mutex);
     const std::unique_ptr<nft_ctx, decltype(&nft_ctx_free)> context(nft_ctx_new(NFT_CTX_DEFAULT),
                                                                     nft_ctx_free);
     nft_ctx_buffer_error(context.get());
+    nft_ctx_buffer_output(context.get());
     if (nft_run_cmd_from_buffer(context.get(), script.c_str()) != 0) {
         throw std::runtime_error(fmt::format("nftables: {}", trim(nft_ctx_get_error_buffer(context.get()))));
     }
+    return nft_ctx_get_output_buffer(context.get());
+}
+
+bool is_table_name(const std::string& name) {
+    return name.starts_with(table_prefix) && name.size() == table_prefix.size() + 2 * table_token_bytes &&
+           name.find_first_not_of("0123456789abcdef", table_prefix.size()) == std::string::npos;
 }
 
 // One match for each family that occurs in `addresses`.
@@ -139,9 +147,18 @@ Table Table::with_fresh_name() {
     return Table(std::string(table_prefix) + random_token(table_token_bytes));
 }
 
+std::vector<Table> Table::all() {
+    std::vector<Table> tables;
+    for (const std::string& line : split(run_nftables("list tables inet"), '\n')) {
+        if (const std::string name = split(line, ' ').back(); is_table_name(name)) {
+            tables.emplace_back(name);
+        }
+    }
+    return tables;
+}
+
 Table::Table(std::string name) : name_(std::move(name)) {
-    if (!name_.starts_with(table_prefix) || name_.size() != table_prefix.size() + 2 * table_token_bytes ||
-        name_.find_first_not_of("0123456789abcdef", table_prefix.size()) != std::string::npos) {
+    if (!is_table_name(name_)) {
         throw InputError(fmt::format("'{}' is not the name of a fault's table", name_));
     }
 }
@@ -182,7 +199,10 @@ void Table::create(const Traffic& traffic, Hook stage, const TableAction& action
     script += lease_script(name_, lease);
     script += chain_script(name_, "count_contact", contact_rules(traffic));
     script += action_rules(action);
-    script += chain_script(name_, "chosen", {join(lifeline_rules(traffic), "\n"), "goto action"});
+    script += traffic.kubelet.noting_script(name_);
+    script += chain_script(
+        name_, "chosen",
+        {join(lifeline_rules(traffic), "\n"), join(traffic.kubelet.spare_rules(), "\n"), "goto action"});
     for (const Direction direction : traffic.directions) {
         const std::string hook = direction == Direction::in ? "input" : "output";
         script +=

@@ -30,6 +30,8 @@ struct TableAction {
 class Table {
 public:
     static Table with_fresh_name();
+    // Those that exist, whichever agent made them.
+    static std::vector<Table> all();
     // Throws InputError unless with_fresh_name() could have made `name`.
     explicit Table(std::string name);
 

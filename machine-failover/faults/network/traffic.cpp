@@ -46,7 +46,8 @@ Traffic read_traffic(const Injection& injection) {
     const Lifelines& lifelines = injection.host().lifelines();
     Traffic traffic{.ports = port_list(params),
                     .protected_peers = parse_addresses(lifelines.peers, "protect.peers"),
-                    .protected_ports = {lifelines.ports.begin(), lifelines.ports.end()}};
+                    .protected_ports = {lifelines.ports.begin(), lifelines.ports.end()},
+                    .kubelet = KubeletProbes::from(injection.host().settings())};
     std::erase_if(traffic.protected_peers, std::mem_fn(&Address::is_loopback));
     if (params.given("peers") && lower(params.text("peers")) != "all") {
         traffic.peers = parse_addresses(params.list("peers"), "peers");

@@ -1,6 +1,7 @@
 // Which packets a fault concerns. Everything here is parsed, so no request text goes further.
 #pragma once
 
+#include <machine-failover/faults/network/kubelet.hpp>
 #include <machine-failover/host/injection.hpp>
 #include <machine-failover/protocol/address.hpp>
 
@@ -19,6 +20,7 @@ struct Traffic {
     bool includes_loopback = false;
     std::vector<Address> protected_peers;
     Ports protected_ports;  // TCP, at either end
+    KubeletProbes kubelet;
 };
 
 std::string_view to_string(Direction direction);

@@ -17,6 +17,7 @@ namespace {
 
 constexpr Duration tracer_tick = 10ms;
 constexpr Duration tracer_patience = 5s;
+constexpr const char* tracer_died = "the tracer died before the fault was healed";
 
 // The records of the faults that want `service` traced, by id.
 std::map<std::string, Json> wanted_traces(const Host& host, const HostService& service) {
@@ -170,6 +171,10 @@ Proof TracedFault::apply(Injection& injection) const {
     return proof;
 }
 
+std::string TracedFault::renew(const Injection& injection, Duration /*lease*/) const {
+    return is_alive(injection.record().at("tracer")) ? "" : tracer_died;
+}
+
 Proof TracedFault::undo(Injection& injection) const {
     if (!injection.record().contains("tracer")) {
         return {.proven = true, .evidence = {{"threads_traced", 0}}};
@@ -183,6 +188,8 @@ Proof TracedFault::undo(Injection& injection) const {
         const bool dropped = injection.reload().contains("calls");
         return !alive || (dropped && (traced == 0 || !wanted_traces(injection.host(), service).empty()));
     };
+    // A tracer that ends by itself has first written down what the fault met.
+    const bool has_died = !is_alive(tracer) && !injection.reload().contains("calls");
     // Other faults need the same tracer, so a busy machine must not make this end it.
     const bool is_shared = !wanted_traces(injection.host(), service).empty();
     if (!wait_for(let_go, is_shared ? tracer_patience : 1500ms, {}, 2ms)) {
@@ -190,6 +197,9 @@ Proof TracedFault::undo(Injection& injection) const {
     }
     const bool released = wait_for(let_go, tracer_patience);
     Json evidence{{"threads_traced", traced}};
+    if (has_died) {
+        evidence["lapsed"] = tracer_died;
+    }
     if (injection.record().contains("calls")) {
         evidence["calls_affected"] = injection.record().at("calls");
     }

@@ -12,6 +12,7 @@ public:
     std::string obstacle(const Host& host, const HostService* service) const override;
     Json plan(const Injection& injection) const override;
     Proof apply(Injection& injection) const final;
+    std::string renew(const Injection& injection, Duration lease) const final;
     Proof undo(Injection& injection) const override;
 
 protected:

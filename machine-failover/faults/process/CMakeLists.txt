@@ -1,1 +1,1 @@
-failover_library(process_faults USES failover_host)
+failover_library(process_faults USES failover_pressure)

@@ -55,6 +55,7 @@ public:
     std::string obstacle(const Host& host, const HostService* service) const override;
     Json plan(const Injection& injection) const override;
     Proof apply(Injection& injection) const override;
+    std::string renew(const Injection& injection, Duration lease) const override;
     Proof undo(Injection& injection) const override;
 };
 

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# A short campaign on an unmodified StatefulSet with the shipped Role alone, and each refusal.
+etcd_in_kubernetes 2s
+
+written short.xml etcd/Failover.xml \
+    '<action type="Partition" target="role:leader" id="a" until="elected:a" duration="20s"/>' \
+    '<action type="KillProcess" target="role:leader"/>' \
+    '<action type="DeletePod" target="etcd-2"/>' \
+    '<action type="DiskSlow" target="etcd-2" duration="1s"/><action type="PauseProcess" target="etcd-0" duration="1s"/>'
+exits 0 limited default failover run short.xml -D task.period=1s --out short
+said 'context box .*namespace default'
+all_struck short
+is_clean etcd-0 etcd-1 || fail "a fault was left on etcd-0"
+finds_stale_reads limited default
+loses_its_agent etcd-1 etcd-0
+
+sed 's/app=etcd/app=ectd/' etcd/Failover.xml >misspelt.xml
+refused 'matches no pod.*app=etcd' failover run misspelt.xml
+
+kubectl create serviceaccount failover --namespace kube-public >/dev/null
+kubectl create role viewer --verb=get,list,watch --resource=pods >/dev/null
+kubectl create rolebinding viewer --role=viewer --serviceaccount=kube-public:failover >/dev/null
+account kube-public
+refused 'may not .*pods/exec.*role.yaml' limited kube-public failover run short.xml
+
+refused 'cannot get the agent.s image.*agent.image' failover run short.xml -D agent.image=localhost/absent:1
+
+# Under Pod Security a new pod gets an agent without capabilities, and can still be evicted.
+kubectl delete pods --selector app=etcd --grace-period=1 >/dev/null
+kubectl rollout status statefulset/etcd --timeout=120s >/dev/null
+kubectl label namespace default pod-security.kubernetes.io/enforce=baseline >/dev/null
+refused 'PodSecurity.*enforce=privileged' limited default failover run short.xml
+written evict.xml etcd/Failover.xml '<action type="EvictPod" target="role:leader"/>'
+exits 0 limited default failover run evict.xml --out evict
+all_struck evict

@@ -1,0 +1,1 @@
+failover_test(containers LABEL unit USES failover_containers failover_campaign_testing)
