@@ -28,6 +28,10 @@ fs::path HostService::dir() const {
                                                      : runner_->container_root() / declared.relative_path();
 }
 
+fs::path HostService::container_root() const {
+    return runner_->container_root();
+}
+
 void HostService::kill_container() const {
     runner_->kill_container(require_running());
 }

@@ -60,6 +60,8 @@ public:
     bool is_whole_container() const {
         return attributes_.given("pod.container") || attributes_.given("docker.container");
     }
+    // A path to that container's root directory. Empty for any other service.
+    fs::path container_root() const;
     // 0 if not declared.
     int port() const { return static_cast<int>(attributes_.integer("port")); }
     bool supervised() const { return attributes_.flag("supervised"); }

@@ -83,7 +83,8 @@ std::string path_in_memory(pid_t thread, std::uint64_t address) {
 }
 
 // Empty for a socket or pipe, and for a file opened only to be read.
-fs::path file_named(pid_t thread, const CallShape& shape, const std::uint64_t* arguments) {
+fs::path file_named(pid_t thread, const fs::path& root, const CallShape& shape,
+                    const std::uint64_t* arguments) {
     if (shape.open_flags != no_argument &&
         (arguments[shape.open_flags] & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)) == 0) {
         return {};
@@ -97,7 +98,7 @@ fs::path file_named(pid_t thread, const CallShape& shape, const std::uint64_t* a
                                ? fs::read_symlink(start, closed)
                                : fs::path(path_in_memory(thread, arguments[shape.path]));
     if (named.is_absolute()) {
-        return proc / "root" / named.relative_path();
+        return root / named.relative_path();
     }
     return shape.path == no_argument ? fs::path() : start / named;
 }
@@ -123,7 +124,7 @@ bool FileUse::is_inside(const fs::path& dir) const {
     return identity.has_value();
 }
 
-std::optional<std::vector<FileUse>> files_of_call(pid_t thread) {
+std::optional<std::vector<FileUse>> files_of_call(pid_t thread, const fs::path& root) {
     __ptrace_syscall_info call{};
     ptrace(PTRACE_GET_SYSCALL_INFO, thread, sizeof call, &call);
     if (call.op != PTRACE_SYSCALL_INFO_ENTRY) {
@@ -134,7 +135,7 @@ std::optional<std::vector<FileUse>> files_of_call(pid_t thread) {
         if (shape.number != call.entry.nr) {
             continue;
         }
-        if (fs::path path = file_named(thread, shape, call.entry.args); !path.empty()) {
+        if (fs::path path = file_named(thread, root, shape, call.entry.args); !path.empty()) {
             uses.push_back({shape.operation, std::move(path)});
         }
     }

@@ -24,7 +24,8 @@ struct FileUse {
 };
 
 // Nothing unless the thread is entering a call. Then the files that it uses, which for most calls are none.
-std::optional<std::vector<FileUse>> files_of_call(pid_t thread);
+// Its absolute paths start from `root`.
+std::optional<std::vector<FileUse>> files_of_call(pid_t thread, const fs::path& root);
 
 // Whether fail_call() knows this processor's registers.
 bool can_fail_calls();

@@ -43,12 +43,26 @@ bool is_probe_of(const TraceRules& rules, pid_t thread) {
     return std::ranges::any_of(rules, [&](const auto& rule) { return rule.second.probe.pid == thread; });
 }
 
+fs::path root_of(const TraceRules& rules, pid_t thread) {
+    for (const auto& [name, rule] : rules) {
+        if (rule.probe.pid == thread && !rule.probe_root.empty()) {
+            return rule.probe_root;
+        }
+    }
+    return fmt::format("/proc/{}/root", thread);
+}
+
 }  // namespace
 
 void to_json(Json& json, const TraceRule& rule) {
-    json = {{"dir", rule.dir.string()}, {"operations", rule.operations}, {"delay_ms", rule.delay.count()},
-            {"error", rule.error},      {"percent", rule.percent},       {"running_ms", rule.running.count()},
-            {"probe", rule.probe}};
+    json = {{"dir", rule.dir.string()},
+            {"operations", rule.operations},
+            {"delay_ms", rule.delay.count()},
+            {"error", rule.error},
+            {"percent", rule.percent},
+            {"running_ms", rule.running.count()},
+            {"probe", rule.probe},
+            {"probe_root", rule.probe_root.string()}};
 }
 
 void from_json(const Json& json, TraceRule& rule) {
@@ -58,7 +72,8 @@ void from_json(const Json& json, TraceRule& rule) {
             .error = json.at("error"),
             .percent = json.at("percent"),
             .running = Duration(json.at("running_ms").get<int>()),
-            .probe = json.at("probe")};
+            .probe = json.at("probe"),
+            .probe_root = json.value("probe_root", "")};
 }
 
 Tracer::Tracer() : random_(getpid()) {
@@ -146,7 +161,7 @@ void Tracer::on_stop(pid_t id, int status) {
             ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
         }
         resume(id, signal);
-    } else if (const auto uses = files_of_call(id)) {
+    } else if (const auto uses = files_of_call(id, root_of(rules_, id))) {
         thread.held_until = Clock::now() + apply_rules(id, *uses, thread);
     } else {
         // A seccomp filter, such as a container's, may have put its own result in place of the first.

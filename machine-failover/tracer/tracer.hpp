@@ -21,6 +21,9 @@ struct TraceRule {
     Duration running = throttle_period;  // how much of each period the threads may run
     // A thread that is traced to show the effect. It gets this rule on every call, and no other rule.
     ProcessId probe;
+    // The root of the container that holds `dir`, if the probe is outside it. The kernel names the probe's
+    // file from there.
+    fs::path probe_root;
 };
 
 void to_json(Json& json, const TraceRule& rule);

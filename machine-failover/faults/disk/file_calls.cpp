@@ -19,10 +19,15 @@ Json timed_call(const Descriptor& file, FileOperation operation) {
     return {{"errno", errno_name(error)}, {"latency_ms", (Clock::now() - start) / 1.0ms}};
 }
 
+TraceRule rule_for_dir(const HostService& service) {
+    return {.dir = service.dir(), .probe_root = service.container_root()};
+}
+
 TraceRule chosen_calls(const Injection& injection) {
     const std::map<std::string, FileOperation> by_name{
         {"read", FileOperation::read}, {"write", FileOperation::write}, {"sync", FileOperation::sync}};
-    TraceRule rule{.dir = injection.service().dir(), .percent = injection.params().number("percent")};
+    TraceRule rule = rule_for_dir(injection.service());
+    rule.percent = injection.params().number("percent");
     for (const std::string& name : injection.params().list("operations")) {
         rule.operations.push_back(by_name.at(name));
     }
@@ -92,9 +97,10 @@ class DiskError : public FailingCalls {
 
 class DiskReadOnly : public FailingCalls {
     TraceRule rule(const Injection& injection) const override {
-        return {.dir = injection.service().dir(),
-                .operations = {FileOperation::write, FileOperation::change},
-                .error = EROFS};
+        TraceRule refusing = rule_for_dir(injection.service());
+        refusing.operations = {FileOperation::write, FileOperation::change};
+        refusing.error = EROFS;
+        return refusing;
     }
 };
 

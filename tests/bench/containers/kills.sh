@@ -22,13 +22,10 @@ for ((trial = 0; trial < trials; ++trial)); do
     is_afflicted "$node" "$peer" || fail "$run: $fault cannot be seen on $node"
     sleep "0.$((RANDOM % 10))"
     case $victim in
-    controller) mapfile -t doomed < <(pgrep --parent "$campaign" && echo "$campaign") ;;
-    agent) mapfile -t doomed < <(agents_beside "$node") ;;
-    server) doomed=("$(server_of "$node")") ;;
-    esac
-    # Stopped first, so that none of them can heal when it sees another die.
-    kill -STOP "${doomed[@]}"
-    kill -KILL "${doomed[@]}"
+    controller) pgrep --parent "$campaign" && echo "$campaign" ;;
+    agent) agents_beside "$node" ;;
+    server) server_of "$node" ;;
+    esac | end_all
     # A pod's network, and a fault on it, outlive the server. That lease is renewed until the fault's end.
     kept=false
     [[ $kind:$victim != kubernetes:server || $fault == *Pause* || $fault == *Disk* ]] || kept=true

@@ -17,7 +17,6 @@ loses_its_agent etcd-1 etcd-0
 sed 's/app=etcd/app=ectd/' etcd/Failover.xml >misspelt.xml
 refused 'matches no pod.*app=etcd' failover run misspelt.xml
 
-kubectl create serviceaccount failover --namespace kube-public >/dev/null
 kubectl create role viewer --verb=get,list,watch --resource=pods >/dev/null
 kubectl create rolebinding viewer --role=viewer --serviceaccount=kube-public:failover >/dev/null
 account kube-public

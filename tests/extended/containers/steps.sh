@@ -113,6 +113,15 @@ agents_beside() {
     pgrep --ns "$model" --nslist "$kind" --full machine-failover
 }
 
+# Kills the processes whose ids it reads. They are stopped first, so that none heals when it sees another die.
+end_all() {
+    local doomed
+    mapfile -t doomed
+    ((${#doomed[@]} > 0)) || fail "there is no process to kill"
+    kill -STOP "${doomed[@]}" 2>/dev/null || true
+    kill -KILL "${doomed[@]}" 2>/dev/null || true
+}
+
 # is_afflicted NODE PEER: seen without the product, NODE is traced or stopped, or does not answer PEER at once.
 is_afflicted() {
     local server address
@@ -172,7 +181,7 @@ loses_its_agent() {
     written lost.xml etcd/Failover.xml "<action type='PauseProcess' target='$1' duration='8s'/>"
     begin lost lost.xml -D action.lease=3s
     is_afflicted "$1" "$2" || fail "$1 is not paused"
-    agents_beside "$1" | xargs kill -KILL
+    agents_beside "$1" | end_all
     await 5 is_clean "$1" "$2"
     ends_with 2 lost
 }
