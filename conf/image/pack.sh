@@ -19,15 +19,11 @@ printf '%s\n' root:x:0:0::/tmp:/bin/sh nobody:x:65534:65534::/tmp:/bin/sh >"$tre
 printf '%s\n' root:x:0: nogroup:x:65534: >"$tree/etc/group"
 for program; do
     cp --dereference --remove-destination "$program" "$tree/bin"
-    # The loader keeps its path. It looks for the libraries in /lib.
-    while read -r first arrow library _; do
-        if [[ $first == /* ]]; then
-            install -D "$first" "$tree$first"
-        elif [[ $arrow == '=>' ]]; then
-            cp --dereference "$library" "$tree/lib"
-        fi
-    done < <(ldd "$program" 2>/dev/null || true)
+    { ldd "$program" 2>/dev/null || true; } | awk '$2 == "=>" { print $3 }' | xargs -r cp --dereference -t "$tree/lib"
 done
+# Even a program without libraries may ask for the loader. That keeps its path, and looks for libraries in /lib.
+loader=$(ldd /bin/sh | awk '$1 ~ /^\// { print $1 }')
+install -D "$loader" "$tree$loader"
 
 tar --create --sort=name --mtime=2026-01-01Z --owner=0 --group=0 --numeric-owner --mode=a+rX \
     --directory "$tree" --file "$work/layer.tar" .

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154  # steps.sh sets manifests
 # A short campaign on an unmodified StatefulSet with the shipped Role alone, and each refusal.
 etcd_in_kubernetes 2s
 
@@ -24,11 +25,15 @@ refused 'may not .*pods/exec.*role.yaml' limited kube-public failover run short.
 
 refused 'cannot get the agent.s image.*agent.image' failover run short.xml -D agent.image=localhost/absent:1
 
-# Under Pod Security a new pod gets an agent without capabilities, and can still be evicted.
+# Under Pod Security a new pod gets an agent without capabilities, and the shipped Job can still evict it.
 kubectl delete pods --selector app=etcd --grace-period=1 >/dev/null
 kubectl rollout status statefulset/etcd --timeout=120s >/dev/null
 kubectl label namespace default pod-security.kubernetes.io/enforce=baseline >/dev/null
 refused 'PodSecurity.*enforce=privileged' limited default failover run short.xml
-written evict.xml etcd/Failover.xml '<action type="EvictPod" target="role:leader"/>'
-exits 0 limited default failover run evict.xml --out evict
-all_struck evict
+written Failover.xml cluster.xml '<action type="EvictPod" target="role:leader"/>'
+kubectl create configmap failover --from-file Failover.xml --from-file cluster.xml=etcd/Failover.xml
+volume default failover-results
+kubectl apply --filename "$manifests/results.yaml" --filename "$manifests/job.yaml"
+await 120 sh -c 'kubectl get job failover | grep -E "Complete|Failed"'
+exits 0 kubectl logs job/failover
+said 'evicting pod' '^PASS'
