@@ -29,6 +29,9 @@ public:
                     const CallLimit& limit);
 
 private:
+    // The caller holds the mutex.
+    bool send(std::int64_t id, const std::string& method, const std::string& route, const Json& body);
+    bool take(const std::optional<std::string>& line);
     void listen(const std::stop_token& done);
 
     LineStream lines_;
@@ -37,7 +40,7 @@ private:
     std::condition_variable_any answered_;
     std::int64_t last_id_ = 0;
     std::map<std::int64_t, std::optional<AgentAnswer>> awaited_;
-    Instant last_heard_ = Clock::now();
+    std::optional<Instant> silent_since_;  // while it owes an answer
     std::jthread listener_;
 };
 

@@ -98,6 +98,9 @@ std::string ContainerCluster::ruled_out(const std::string& type) const {
         return "a container's volume often shares the machine's disk; if this one does not, name DiskFull in "
                "safety.allow";
     }
+    if (type == "WipeData" || type == "CorruptFile") {
+        return "a container's files can be reached only while it runs; damage them by a Script action";
+    }
     if (type == "Reboot" || type == "PowerLoss") {
         return "it needs an agent on the machine itself, as with <cluster kind=\"hosts\">";
     }

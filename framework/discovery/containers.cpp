@@ -75,7 +75,7 @@ std::vector<Discovery::Part> describe_containers(const std::vector<SeenContainer
             }
             throw InputError(
                 fmt::format("no container in {} has {} in the name of its image or its command; "
-                            "docs/containers.md shows how to write the <cluster>",
+                            "the manual's containers.md shows how to write the <cluster>",
                             where, name));
         }
         const auto& chosen = std::ranges::max_element(groups, {}, [](const auto& group) {

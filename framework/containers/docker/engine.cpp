@@ -101,14 +101,30 @@ void DockerEngine::recreate_project(const DockerContainer& member) const {
             compose.prefix.insert(compose.prefix.end(), {flag, folder / file});
         }
     }
-    // Naming the services brings back those of a profile too, and files that no longer load remove nothing.
+    // Naming the services brings back those of a profile too.
     Strings down{"down", "--volumes", "--timeout", "1"};
     Strings up{"up", "--detach"};
     for (const auto& [service, containers] : project(name)) {
         down.push_back(service);
         up.insert(up.end(), {"--scale", fmt::format("{}={}", service, containers.size()), service});
     }
-    compose.run({"config", "--quiet"});
+    // A variable that the shell had then, or an edit since, would make another system of it.
+    Strings rehearsal{"--dry-run"};
+    rehearsal.insert(rehearsal.end(), up.begin(), up.end());
+    const CommandResult planned = run_command(compose.command(rehearsal), 2min);
+    const Strings said = split(planned.output, '\n');
+    const auto change =
+        std::ranges::find_if(said, [](const std::string& line) { return line.ends_with(" Recreate"); });
+    if (!planned.ok() || change != said.end()) {
+        throw InputError(
+            fmt::format("project {} was left as it is, since its files and this shell's variables would not "
+                        "make the same again ({}); set the variables that it was started with, or apply the "
+                        "change with `docker compose up -d`",
+                        name,
+                        change != said.end() ? *change
+                        : said.empty()       ? planned.describe()
+                                             : said.back()));
+    }
     compose.run(down, {}, 10min);
     compose.run(up, {}, 10min);
 }

@@ -36,7 +36,7 @@ public:
     std::map<std::string, std::vector<DockerContainer>> project(const std::string& name) const;
 
     // Removes the project of `member` with its volumes, and makes it again from its files. Throws InputError
-    // if they are not here, and ToolFailed.
+    // if they are not here or would make something else, and ToolFailed.
     void recreate_project(const DockerContainer& member) const;
 
 private:

@@ -187,9 +187,7 @@ Command EphemeralAgents::ensure(const std::string& node, const std::string& targ
         };
         if (!wait_for(is_up, limit.timeout, limit.stop, 50ms)) {
             throw AgentUnreachable(
-                fmt::format("the agent's container in pod {} has not started yet; if its image "
-                            "is slow to pull, raise agent.image.timeout",
-                            pod->name));
+                fmt::format("the agent's container in pod {} has not started yet", pod->name));
         }
     }
     return layout_.kubectl.value().cli().command({"exec", "--stdin", pod->name, "--container=" + name, "--"});

@@ -15,7 +15,7 @@ bool is_on_this_machine(const Pod& pod) {
 
 std::string why_not_running(const Pod* pod, const ContainerRun& run) {
     if (pod == nullptr || pod->is_leaving()) {
-        return "its pod has been deleted, and no other has taken its place";
+        return "its pod has ended or been deleted, and no other has taken its place";
     }
     if (run.last_exit) {
         return fmt::format("it exited with status {}{}", *run.last_exit,
@@ -86,8 +86,16 @@ std::string KubernetesCluster::lack_of(const std::string& permission) const {
 void KubernetesCluster::connect(const std::stop_token& /*stop*/) {
     require_real();
     note(fmt::format("the cluster is {}: {}", kubectl().describe(), join(names_of(topology().nodes))));
+    for (const Service& service : topology().services) {
+        const PodNode& first = layout_of(service.nodes.front());
+        if (first.pod->container_names().size() > 1) {
+            note(fmt::format("{} is container {} of {}", service.name,
+                             find_named(first.services, service.name)->container,
+                             join(first.pod->container_names())));
+        }
+    }
     check_permissions();
-    watch_.start(std::bind_front(&KubernetesCluster::tell_of_exits, this));
+    watch_.start(std::bind_front(&KubernetesCluster::tell_of_changes, this));
 }
 
 std::string KubernetesCluster::ruled_out(const std::string& type) const {
@@ -124,8 +132,9 @@ Element KubernetesCluster::network_file(const Pod& pod, const PodNode& node) con
     return file;
 }
 
-void KubernetesCluster::bring_agents(const std::stop_token& stop) {
+void KubernetesCluster::await_servers(const std::stop_token& stop) const {
     std::string late;
+    std::string told;
     const auto all_run = [&] {
         late.clear();
         for (const auto& [name, node] : layout_.nodes) {
@@ -134,11 +143,18 @@ void KubernetesCluster::bring_agents(const std::stop_token& stop) {
                 late = status.running ? late : describe_stop(name, status);
             }
         }
+        if (!late.empty() && std::exchange(told, late) != late) {
+            note("waiting: " + late);
+        }
         return late.empty();
     };
     if (!wait_for(all_run, keys().duration("start.timeout"), stop, 100ms)) {
         throw ServiceNotReady(late);
     }
+}
+
+void KubernetesCluster::bring_agents(const std::stop_token& stop) {
+    await_servers(stop);
     const PodNode& first = layout_.nodes.begin()->second;
     const Strings exposed =
         protect_probes(*first.pod, first.services, is_on_this_machine(*first.pod)).exposed;
@@ -150,7 +166,16 @@ void KubernetesCluster::bring_agents(const std::stop_token& stop) {
     }
     // One pod first, so that a refusal leaves a dead container in that pod alone.
     const CallLimit limit{keys().duration("agent.image.timeout"), stop};
-    faults_.begin()->second.bring_agents(limit);
+    const Instant began = Clock::now();
+    try {
+        faults_.begin()->second.bring_agents(limit);
+    } catch (const AgentUnreachable& error) {
+        if (since(began) < limit.timeout) {
+            throw;
+        }
+        throw InputError(fmt::format("{}; if {} is slow to pull, raise agent.image.timeout", error.what(),
+                                     keys().text("agent.image")));
+    }
     map_in_parallel(faults_, [&](auto& entry) {
         if (entry.first != faults_.begin()->first) {
             entry.second.bring_agents(limit);
@@ -173,7 +198,11 @@ ServiceStatus KubernetesCluster::status_of(const std::string& node, const PodSer
     if (!status.running) {
         status.reason = why_not_running(pod.get(), run);
     } else if (const std::optional<Instant> started = watch_.start_of(run.id)) {
-        status.uptime = since(*started);
+        // A short uptime between two tasks means an exit. A new pod's first run, as after a rollout, follows
+        // none.
+        if (run.last_exit || since(*started) < keys().duration("recovery.uptime")) {
+            status.uptime = since(*started);
+        }
     }
     return status;
 }
@@ -242,7 +271,11 @@ AgentAnswer KubernetesCluster::answer(const std::string& node, const AgentCall& 
     return faults_.at(node).answer(passed);
 }
 
-void KubernetesCluster::tell_of_exits(const std::string& node, const Pod& before, const Pod& after) const {
+void KubernetesCluster::tell_of_changes(const std::string& node, const Pod& before, const Pod& after) const {
+    if (before.uid != after.uid) {
+        note(fmt::format("{} is a new pod now{}", node, after.name == node ? "" : ", called " + after.name));
+        return;
+    }
     for (const PodService& service : layout_of(node).services) {
         const ContainerRun run = after.run_of(service.container);
         if (!run.last_exit || run.last_ended == before.run_of(service.container).last_ended ||

@@ -31,8 +31,9 @@ public:
 
 private:
     void check_permissions();
+    void await_servers(const std::stop_token& stop) const;
     Element network_file(const Pod& pod, const PodNode& node) const;
-    void tell_of_exits(const std::string& node, const Pod& before, const Pod& after) const;
+    void tell_of_changes(const std::string& node, const Pod& before, const Pod& after) const;
     ServiceStatus status_of(const std::string& node, const PodService& service) const;
     Strings with_cluster_addresses(Strings peers) const;
     std::string logs_of(const Pod& pod, const PodService& service, bool previous) const;

@@ -48,8 +48,15 @@ PodService place_in_pod(const Settings& service, const PodNode& node) {
         }
     }
     const int port = static_cast<int>(service.integer("port"));
-    const std::string container =
-        service.given("container") ? service.text("container") : pod.container_for(port);
+    const std::string container = service.given("container") ? service.text("container")
+                                                             : pod.container_for(service.text("name"), port);
+    if (container.empty()) {
+        service.reject(
+            "selector",
+            fmt::format(
+                "pod {} has the containers {}, and none declares port {}; name the server's with `container`",
+                pod.name, join(pod.container_names()), port));
+    }
     if (pod.container(container).is_null()) {
         service.reject("container", fmt::format("pod {} has no container {}", pod.name, container));
     }
@@ -76,8 +83,10 @@ void read_pod_service(PodLayout& layout, const Config& config, const Element& el
     std::erase_if(attributes, [](const Setting& attribute) { return attribute.name == "nodes"; });
     const Settings service = config.attributes(element, attributes);
     const std::string selector = service.text("selector");
-    const std::vector<PodPointer> pods =
+    std::vector<PodPointer> pods =
         layout.kubectl ? layout.kubectl->living_pods(selector) : assumed_pods(service);
+    // A backup or a migration often has the labels of its servers.
+    std::erase_if(pods, [](const PodPointer& pod) { return pod->owner_kind() == "Job"; });
     if (pods.empty() && layout.kubectl) {
         service.reject("selector", no_match(*layout.kubectl, selector));
     }

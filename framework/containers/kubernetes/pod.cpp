@@ -61,7 +61,15 @@ ContainerRun Pod::run_of(const std::string& container_name) const {
     return run;
 }
 
-std::string Pod::container_for(int port) const {
+Strings Pod::container_names() const {
+    Strings names;
+    for (const Json& each : part_of(object, "/spec/containers")) {
+        names.push_back(text_of(each, "/name"));
+    }
+    return names;
+}
+
+std::string Pod::container_for(const std::string& service, int port) const {
     for (const Json& each : part_of(object, "/spec/containers")) {
         for (const Json& declared : part_of(each, "/ports")) {
             if (part_of(declared, "/containerPort") == port) {
@@ -69,9 +77,8 @@ std::string Pod::container_for(int port) const {
             }
         }
     }
-    const std::string usual =
-        text_of(object, "/metadata/annotations/kubectl.kubernetes.io~1default-container");
-    return container(usual).is_null() ? text_of(object, "/spec/containers/0/name") : usual;
+    const Strings names = container_names();
+    return contains(names, service) ? service : names.size() == 1 ? names.front() : "";
 }
 
 Strings Pod::lasting_mounts(const std::string& container_name) const {

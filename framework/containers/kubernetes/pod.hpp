@@ -27,8 +27,10 @@ struct Pod {
     // From the spec. Null if there is no such container.
     const Json& container(const std::string& container_name) const;
     ContainerRun run_of(const std::string& container_name) const;
-    // The container that declares `port`, or else the one that kubectl would choose.
-    std::string container_for(int port) const;
+    Strings container_names() const;
+    // The container that declares `port`, or else the one called `service`, or else the only one. Empty if
+    // there is none, since a fault on a sidecar would pass for one on the server.
+    std::string container_for(const std::string& service, int port) const;
     // Where that container has volumes that outlive the pod.
     Strings lasting_mounts(const std::string& container_name) const;
     // Whether a Service with this selector sends traffic to it.

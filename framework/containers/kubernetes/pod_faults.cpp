@@ -105,8 +105,7 @@ void PodFaults::revive_agents(const CallLimit& limit) {
             if (link.first.empty() || shared_.agents.admission_refusal().empty()) {
                 link.second.open(limit);
             }
-        } catch (
-            const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the next fault there reports it
+        } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the next fault reports it
         }
     });
 }
@@ -116,8 +115,7 @@ AgentStatus PodFaults::status(const CallLimit& limit) const {
     if (const std::shared_ptr<AgentStream> stream = links_.at("").present()) {
         try {
             status = body_or_throw(stream->ask("GET", "/status", {}, limit));
-        } catch (
-            const AgentUnreachable&) {  // NOLINT(bugprone-empty-catch): kubelet tells how the services are
+        } catch (const AgentUnreachable&) {  // NOLINT(bugprone-empty-catch): kubelet knows the services
         }
     }
     // A new pod or a new agent is no trouble here, so the campaign must not see one as a restart.
@@ -197,7 +195,15 @@ AgentAnswer PodFaults::apply(const AgentCall& call) {
         const std::scoped_lock lock(mutex_);
         faults_[call.fault()] = fault;
     }
-    return fault.type->name == "KillProcess" ? kill(call, fault) : links_.at(fault.container).ask(passed);
+    try {
+        return fault.type->name == "KillProcess" ? kill(call, fault) : links_.at(fault.container).ask(passed);
+    } catch (const AgentUnreachable&) {
+        // A server may exit at the first call that fails, before its agent can answer.
+        if (!has_exited_of(fault, report_lag)) {
+            throw;
+        }
+        return proof_answer({true, {{"service_exited", true}, {"contact", 1}}});
+    }
 }
 
 AgentAnswer PodFaults::kill(const AgentCall& call, const InForce& fault) {
@@ -229,12 +235,12 @@ AgentAnswer PodFaults::kill(const AgentCall& call, const InForce& fault) {
 }
 
 // Whether the server exited by itself under a fault that allows it, and so took the agent with it.
-bool PodFaults::has_exited_of(const InForce& fault) const {
-    ContainerRun run;
+bool PodFaults::has_exited_of(const InForce& fault, Duration patience) const {
+    std::optional<PodWatch::Ending> ending;
     return fault.type->may_end_service && !fault.container.empty() &&
-           wait_for([&] { return (run = run_of(fault.container)).last_ended == fault.run; }, report_lag,
+           wait_for([&] { return (ending = shared_.watch.end_of(fault.run)).has_value(); }, patience,
                     shared_.abort()) &&
-           run.last_exit != killed_status;
+           ending && ending->status != killed_status;
 }
 
 // kubelet's back-off is part of the fault, and no failure to recover. Only the next start is waited for, so a
@@ -264,15 +270,19 @@ AgentAnswer PodFaults::follow_up(const AgentCall& call) {
     lock.unlock();
 
     const bool is_kill = fault.type->name == "KillProcess";
-    AgentAnswer answer = is_kill ? proof_answer({true}) : links_.at(fault.container).ask(call);
-    if (answer.body.contains("agent_lost") && has_exited_of(fault)) {
-        answer = proof_answer({true, {{"service_exited", true}}});
+    bool has_exited = !is_kill && has_exited_of(fault, 0ms);
+    AgentAnswer answer = is_kill || has_exited ? proof_answer({true}) : links_.at(fault.container).ask(call);
+    has_exited = has_exited || (answer.body.contains("agent_lost") && has_exited_of(fault, report_lag));
+    if (has_exited) {
+        answer = proof_answer({true, {{"service_exited", true}, {"contact", 1}}});
     }
     if (call.method != "DELETE" || answer.status != 200) {
         return answer;
     }
-    const std::optional<Instant> back = shared_.watch.start_of(run_of(fault.container).id);
-    if (is_kill && back && run_of(fault.container).id != fault.run) {
+    // The server's next run is free of the fault.
+    const std::string run = run_of(fault.container).id;
+    if (const std::optional<Instant> back = shared_.watch.start_of(run);
+        (is_kill || has_exited) && back && run != fault.run) {
         answer.body["evidence"]["in_force_ms"] = std::max(between(fault.applied, *back), 0ms).count();
     }
     await_restarts();

@@ -46,7 +46,7 @@ private:
     AgentAnswer apply(const AgentCall& call);
     AgentAnswer kill(const AgentCall& call, const InForce& fault);
     AgentAnswer follow_up(const AgentCall& call);
-    bool has_exited_of(const InForce& fault) const;
+    bool has_exited_of(const InForce& fault, Duration patience) const;
     void await_restarts() const;
     AgentAnswer ask_all(const AgentCall& call);
 

@@ -14,7 +14,7 @@ constexpr Duration watch_term = 30s;
 
 PodWatch::PodWatch(const PodLayout& layout) : layout_(layout) {
     for (const auto& [name, node] : layout.nodes) {
-        places_[name] = {node.pod, node.pod->address};
+        places_[name] = {node.pod, node.pod, node.pod->address};
         pods_[node.selector][node.pod->uid] = node.pod;
     }
 }
@@ -68,7 +68,7 @@ void PodWatch::follow_once(const std::string& selector, const std::stop_token& d
 
 PodPointer PodWatch::choose(const std::string& node, const Pods& pods) const {
     const PodPointer& last = places_.at(node).pod;
-    const PodPointer same = last && pods.contains(last->uid) ? pods.at(last->uid) : nullptr;
+    PodPointer same = last && pods.contains(last->uid) ? pods.at(last->uid) : nullptr;
     if (same && !same->is_leaving()) {
         return same;
     }
@@ -80,7 +80,9 @@ PodPointer PodWatch::choose(const std::string& node, const Pods& pods) const {
     const bool takes_any = !text_of(layout_.nodes.at(node).pod->object, "/metadata/generateName").empty() &&
                            layout_.nodes.at(node).pod->owner_kind() != "StatefulSet";
     for (const auto& [uid, pod] : pods) {
-        if (!pod->is_leaving() && (pod->name == node || (takes_any && !is_placed(*pod)))) {
+        const bool may_succeed =
+            takes_any && !is_placed(*pod) && pod->owner_kind() == layout_.nodes.at(node).pod->owner_kind();
+        if (!pod->is_leaving() && (pod->name == node || may_succeed)) {
             return pod;
         }
     }
@@ -95,19 +97,20 @@ void PodWatch::update(const std::string& selector, const Pods& pods) {
     for (auto& [name, place] : places_) {
         const PodNode& node = layout_.nodes.at(name);
         const PodPointer now = node.selector == selector ? choose(name, pods) : place.pod;
-        const PodPointer before = std::exchange(place.pod, now);
-        if (!now || now == before) {
+        place.pod = now;
+        if (!now || now == place.last) {
             continue;
         }
+        changed[name] = {std::exchange(place.last, now), now};
         place.address = now->address.empty() ? place.address : now->address;
         for (const PodService& service : node.services) {
             const ContainerRun run = now->run_of(service.container);
             if (run.running && run.id != node.pod->run_of(service.container).id) {
                 starts_.try_emplace(run.id, Clock::now());
             }
-        }
-        if (before && before->uid == now->uid) {
-            changed[name] = {before, now};
+            if (run.last_exit) {
+                ends_.try_emplace(run.last_ended, Ending{Clock::now(), *run.last_exit});
+            }
         }
     }
     lock.unlock();
@@ -134,6 +137,11 @@ bool PodWatch::exists(const std::string& uid) const {
 std::optional<Instant> PodWatch::start_of(const std::string& run) const {
     const std::scoped_lock lock(mutex_);
     return starts_.contains(run) ? std::optional(starts_.at(run)) : std::nullopt;
+}
+
+std::optional<PodWatch::Ending> PodWatch::end_of(const std::string& run) const {
+    const std::scoped_lock lock(mutex_);
+    return ends_.contains(run) ? std::optional(ends_.at(run)) : std::nullopt;
 }
 
 void PodWatch::require_current() const {

@@ -11,8 +11,13 @@ namespace failover {
 
 class PodWatch {
 public:
-    // Called in a thread of the watch, with the node and two successive descriptions of one pod.
+    // Called in a thread of the watch, with the node and two successive descriptions of its pod.
     using Listener = std::function<void(const std::string& node, const Pod& before, const Pod& after)>;
+
+    struct Ending {
+        Instant seen;
+        int status = 0;
+    };
 
     // `layout` must outlive this object.
     explicit PodWatch(const PodLayout& layout);
@@ -27,6 +32,8 @@ public:
     bool exists(const std::string& uid) const;
     // When that run of a container was first seen running. Nothing if it ran before this watch began.
     std::optional<Instant> start_of(const std::string& run) const;
+    // Nothing until kubelet has reported its exit.
+    std::optional<Ending> end_of(const std::string& run) const;
     // Throws AgentUnreachable while the API server cannot be followed, since all else is then out of date.
     void require_current() const;
 
@@ -35,6 +42,7 @@ private:
 
     struct Place {
         PodPointer pod;
+        PodPointer last;  // never null
         std::string address;
     };
 
@@ -50,6 +58,7 @@ private:
     std::map<std::string, std::string> troubles_;  // likewise
     std::map<std::string, Place> places_;          // by node
     std::map<std::string, Instant> starts_;        // by run
+    std::map<std::string, Ending> ends_;           // likewise
     std::vector<std::jthread> followers_;
 };
 

@@ -58,7 +58,7 @@ std::string DataDir::obstacle(const HostService& service) {
         return "the service declares no dir";
     }
     if (access((service.dir() / ".").c_str(), R_OK | W_OK | X_OK) < 0) {
-        return fmt::format("cannot use {}: {}", service.dir().string(),
+        return fmt::format("cannot use {}: {}", service.attributes().path("dir").string(),
                            std::generic_category().message(errno));
     }
     return fs::equivalent(service.dir(), "/") ? "the service's dir is the host's root" : "";
@@ -67,9 +67,6 @@ std::string DataDir::obstacle(const HostService& service) {
 std::string DataDir::obstacle_to_damage(const Host& host, const HostService& service) {
     if (std::string reason = obstacle(service); !reason.empty()) {
         return reason;
-    }
-    if (service.is_whole_container()) {
-        return "a container's files can be reached only while it runs; damage them by a Script action";
     }
     for (const fs::path& own : {host.state_dir(), host.config().file()}) {
         if (*fs::relative(own, service.dir()).begin() != "..") {

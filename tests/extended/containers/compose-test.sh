@@ -13,6 +13,7 @@ finds_stale_reads
 loses_its_agent n2 n1
 
 first=$(docker inspect --format '{{.Id}}' demo-n1-1)
+refused 'would not make the same' env PRE_VOTE=false failover replay stale --yes -D docker.recreate=true
 exits 1 failover replay stale --yes -D docker.recreate=true
 [[ $(docker inspect --format '{{.Id}}' demo-n1-1) != "$first" ]] || fail "the project was not made afresh"
 

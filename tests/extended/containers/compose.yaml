@@ -4,6 +4,7 @@ x-member: &member
   image: localhost/etcd:1
   pull_policy: never
   stop_grace_period: 2s
+  environment: {ETCD_PRE_VOTE: "${PRE_VOTE:-true}"}
   command:
     - sh
     - -c

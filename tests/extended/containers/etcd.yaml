@@ -27,6 +27,7 @@ spec:
           image: localhost/etcd:1
           env:
             - {name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: ETCD_PRE_VOTE, value: "true"}
             - {name: DOMAIN, value: etcd.default.svc.cluster.local}
           command:
             - etcd

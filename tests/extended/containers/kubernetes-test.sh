@@ -5,7 +5,7 @@ etcd_in_kubernetes 2s
 
 written short.xml etcd/Failover.xml \
     '<action type="Partition" target="role:leader" id="a" until="elected:a" duration="20s"/>' \
-    '<action type="KillProcess" target="role:leader"/>' \
+    '<action type="KillProcess" target="role:leader" duration="1s"/>' \
     '<action type="DeletePod" target="etcd-2"/>' \
     '<action type="DiskSlow" target="etcd-2" duration="1s"/><action type="PauseProcess" target="etcd-0" duration="1s"/>'
 exits 0 limited default failover run short.xml -D task.period=1s --out short
@@ -14,6 +14,20 @@ all_struck short
 is_clean etcd-0 etcd-1 || fail "a fault was left on etcd-0"
 finds_stale_reads limited default
 loses_its_agent etcd-1 etcd-0
+
+# A server that exits of a disk fault takes the fault with it, and the run says so.
+written exits.xml etcd/Failover.xml '<action type="DiskError" target="role:follower" duration="8s"/>'
+exits 0 failover run exits.xml --out exits
+said 'DiskError on etcd-. lasted only'
+
+# A pod that its owner replaces between two tasks has not crashed.
+written rollout.xml etcd/Failover.xml '<action type="KillProcess" target="etcd-1" duration="1s"/>' \
+    '<action type="PauseProcess" target="etcd-0" duration="1s"/>'
+begin rollout rollout.xml -D task.period=8s
+await 60 grep -q '"task_finished"' rollout/events.jsonl
+kubectl delete pod etcd-1 --grace-period=1 >/dev/null
+ends_with 0 rollout
+said 'etcd-1 is a new pod now'
 
 sed 's/app=etcd/app=ectd/' etcd/Failover.xml >misspelt.xml
 refused 'matches no pod.*app=etcd' failover run misspelt.xml

@@ -131,8 +131,8 @@ is_afflicted() {
     fi
     address=$(nsenter --target "$server" --net ip -json -4 address show eth0 | jq -r '.[0].addr_info[0].local')
     # A server that is starting refuses the connection, which is an answer too.
-    nsenter --target "$(server_of "$2")" --net curl --silent --output /dev/null --connect-timeout 0.5 --max-time 0.6 \
-        --write-out '%{time_connect} %{exitcode}\n' "http://$address:2380/version" | grep -q '^0.000000 28$'
+    [[ $(nsenter --target "$(server_of "$2")" --net curl --silent --output /dev/null --max-time 0.5 \
+        --write-out '%{time_connect} %{exitcode}' "http://$address:2380/version") == '0.000000 28' ]]
 }
 
 # is_clean NODE PEER: nor has it any rules left.

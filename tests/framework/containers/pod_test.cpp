@@ -46,6 +46,14 @@ TEST(Pod, KnowsAContainerInBackOffFromOneThatHasNeverStarted) {
     EXPECT_FALSE(pod.run_of("new").running);
 }
 
+TEST(Pod, NeverTakesASidecarForTheServer) {
+    const Pod pod(Json::parse(R"({"spec": {"containers": [
+        {"name": "side"}, {"name": "db"}, {"name": "proxy", "ports": [{"containerPort": 80}]}]}})"));
+    EXPECT_EQ(pod.container_for("db", 80), "proxy");
+    EXPECT_EQ(pod.container_for("db", 6379), "db");
+    EXPECT_EQ(pod.container_for("redis", 6379), "");
+}
+
 TEST(Pod, IsSelectedOnlyByAllOfASelectorsLabels) {
     const Pod pod(Json::parse(R"({"metadata": {"labels": {"app": "db", "tier": "back"}}})"));
     EXPECT_TRUE(pod.is_selected_by({{"app", "db"}}));
