@@ -150,6 +150,11 @@ public:
                 return {fmt::format("etcd on {} reports: {}", view.node, join(view.alarms))};
             }
         }
+        // This comes first, since the leader may be a member that was left out.
+        unlisted_.check([&] {
+            const EtcdAnswer answer = members_.front().gateway().call("/cluster/member/list", Json::object());
+            return answer.body.contains("members") ? answer.body["members"].size() : 0;
+        });
         const auto leader = std::ranges::find_if(views, &EtcdView::claims_lead);
         if (leader == views.end() || std::ranges::any_of(views, [&](const EtcdView& view) {
                 return view.leader != leader->id || view.term != leader->term;
@@ -165,11 +170,6 @@ public:
                 return {fmt::format("etcd on {} fails a linearizable read: {}", reader.node(), answer.error)};
             }
         }
-        unlisted_.check([&] {
-            const EtcdAnswer answer =
-                members_[leader - views.begin()].gateway().call("/cluster/member/list", Json::object());
-            return answer.body.contains("members") ? answer.body["members"].size() : 0;
-        });
         return {};
     }
 

@@ -89,9 +89,10 @@ TEST_F(NewHosts, InitWritesAFileThatPassesAndAKilledControllerLeavesNoFault) {
 
 TEST_F(NewHosts, ARunWarnsOfAMemberThatWasLeftOut) {
     ASSERT_EQ(init("db1,db2").status, 0);
-    const ProgramRun run = run_failover({"run", file, "-D", "rounds=1", "-D", "action.duration=500ms", "-D",
-                                         "safety.max.nodes=1", "--out", fleet.dir() / "run"},
-                                        240s);
+    const ProgramRun run =
+        run_failover({"run", file, "-D", "rounds=1", "-D", "action.duration=500ms", "-D",
+                      "safety.max.nodes=1", "-D", "start.timeout=10s", "--out", fleet.dir() / "run"},
+                     240s);
     EXPECT_THAT(run.err, HasSubstr("etcd says that it has 3 members, and <cluster> names 2"));
 }
 
