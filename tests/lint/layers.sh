@@ -39,6 +39,7 @@ may_use framework/shrink core config record report campaign run policies
 may_use actions core config script "${agent_client[@]}"
 may_use policies core record
 may_use validators/transport core
+may_use validators/models core history
 may_use validators/workload core history
 for folder in validators/*; do
     case $folder in

@@ -21,9 +21,14 @@ public:
     // end.
     std::optional<std::string_view> next();
 
-private:
+    // The rest is for a caller that does not cut the file at line ends. unread() is valid until refill().
+    std::string_view unread() const { return unread_; }
+    void skip(std::size_t bytes) { unread_.remove_prefix(bytes); }
+    bool read_to_end() const { return file_.eof(); }
+    // Adds the next piece of the file to unread().
     void refill();
 
+private:
     std::ifstream file_;
     std::size_t padding_;
     std::string buffer_;

@@ -1,4 +1,4 @@
-// Reads a history from JSON Lines.
+// Reads a history from JSON Lines, a JSON array or EDN.
 #pragma once
 
 #include <failover/base/files.hpp>
@@ -9,6 +9,10 @@ namespace failover::history {
 
 constexpr Position max_lines = 100'000'000;
 
+struct ReadOptions {
+    bool independent = false;  // each value is a pair [key, value], as jepsen.independent writes it
+};
+
 struct SavedHistory {
     History history;
     Strings warnings;
@@ -17,5 +21,6 @@ struct SavedHistory {
 // `path` may be a pipe. A last line that was cut off is left out, with a warning. Throws InputError, naming
 // the line, for any other that is malformed or does not belong to `model`.
 SavedHistory read_history(const fs::path& path, Model model);
+SavedHistory read_history(const fs::path& path, Model model, const ReadOptions& options);
 
 }  // namespace failover::history

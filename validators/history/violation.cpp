@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <failover/history/sentence.hpp>
 #include <failover/history/violation.hpp>
 
 namespace failover::history {
@@ -21,22 +22,6 @@ constexpr std::array<Wording, 7> wordings{{
     {"went-backwards", "went backwards: an operation saw an older state than one that ended before it began"},
     {"not-linearizable", "not linearizable: no order of these operations explains their results"},
 }};
-
-// JSON text in ASCII, so that it can be cut anywhere and cannot drive a terminal.
-std::string brief(const Json& value) {
-    constexpr std::size_t longest = 120;
-    const std::string text = value.dump(-1, ' ', true, Json::error_handler_t::replace);
-    return text.size() <= longest
-               ? text
-               : text.substr(0, longest / 2) + " ... " + text.substr(text.size() - longest / 2);
-}
-
-std::string doer(const Call& call) {
-    if (call.final) {
-        return "in the end, a client of the converged cluster";
-    }
-    return "client " + brief(call.process) + (call.node.empty() ? "" : " on " + call.node);
-}
 
 std::string deed(const Call& call) {
     const std::string key = call.key.is_null() ? "" : " " + brief(call.key);
@@ -63,37 +48,6 @@ std::string deed(const Call& call) {
     return fmt::format("asked for the next number and got {}", brief(call.value));
 }
 
-std::string_view outcome_remark(const Call& call) {
-    if (call.ok()) {
-        return call.function == Function::read || call.function == Function::next ? "" : ", acknowledged";
-    }
-    return call.completion == Completion::fail ? ", refused" : ", outcome unknown";
-}
-
-std::string moment(const Call& call) {
-    const auto seconds = [](Time time) { return std::chrono::duration<double>(time).count(); };
-    std::string text;
-    if (call.began) {
-        text = call.ended ? fmt::format("{:.3f}-{:.3f} s, ", seconds(*call.began), seconds(*call.ended))
-                          : fmt::format("from {:.3f} s, ", seconds(*call.began));
-    }
-    return text + (call.completed == never ? fmt::format("line {}", call.invoked)
-                                           : fmt::format("lines {}-{}", call.invoked, call.completed));
-}
-
-std::string circumstances(const Call& call, const Faults& faults) {
-    if (!call.began || faults.empty()) {
-        return "";
-    }
-    Strings in_force;
-    for (const Fault& fault : faults) {
-        if (fault.span.from <= call.ended.value_or(*call.began) && *call.began <= fault.span.to) {
-            in_force.push_back(fault.description);
-        }
-    }
-    return in_force.empty() ? ", with no fault in force" : ", while " + join(in_force, " and ");
-}
-
 }  // namespace
 
 std::string_view to_string(Anomaly anomaly) {
@@ -115,9 +69,10 @@ Strings Violation::explain(const Faults& faults) const {
         calls.erase(calls.begin(), calls.end() - most_shown);
     }
     for (const Call& call : calls) {
+        const bool answered =
+            call.ok() && (call.function == Function::read || call.function == Function::next);
         sentences.push_back(
-            printable(fmt::format("{} {}{} ({}){}", doer(call), deed(call), outcome_remark(call),
-                                  moment(call), circumstances(call, faults))));
+            sentence(call, deed(call).append(answered ? "" : outcome_remark(call.completion)), faults));
     }
     return sentences;
 }

@@ -2,35 +2,14 @@
 # What `failover check` costs on long histories, and its search beside Porcupine's. Needs 1.7 GB in $TMPDIR.
 set -euo pipefail
 
-readonly build=${FAILOVER_BUILD:-build}
+# shellcheck source=tests/bench/history/measure.sh
+source tests/bench/history/measure.sh
 readonly references=${FAILOVER_HISTORIES:-}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-status=0
 
-# measure OPERATIONS MIX: sets `seconds` (CPU) and `mib` (peak memory) to those of the median of three runs.
+# measure OPERATIONS MIX
 measure() {
     "$build/tests/bin/bench_history" generate "$scratch/history" "$1" "$2"
-    : >"$scratch/times"
-    for _ in 1 2 3; do
-        /usr/bin/time -a -o "$scratch/times" -f '%U %S %M' \
-            "$build/bin/failover" check --model register "$scratch/history" >/dev/null
-    done
-    read -r seconds mib < <(awk '{ printf "%.2f %.0f\n", $1 + $2, $3 / 1024 }' "$scratch/times" | sort -n | sed -n 2p)
-}
-
-# report TEXT CONDITION: the condition is in awk.
-report() {
-    if awk "BEGIN { exit !($2) }"; then
-        echo "$1"
-    else
-        echo "$1: MISSED"
-        status=1
-    fi
-}
-
-ratio() {
-    awk "BEGIN { printf \"%.1f\", $1 / $2 }"
+    time_check PASS --model register
 }
 
 echo "One key, 50 clients, 1% unknown writes, parsing included:"

@@ -151,8 +151,8 @@ TEST_F(SavedForms, AHistoryInAnotherFormNamesIt) {
     EXPECT_TRUE(refused(check(in_utf16(call)), "UTF-16"));
     EXPECT_TRUE(refused(check(in_utf16(call).substr(2)), "UTF-16"));
     EXPECT_TRUE(refused(check(call + '\r' + call), "CR alone"));
-    EXPECT_TRUE(refused(check('[' + call + ']'), "neither an array nor EDN"));
-    EXPECT_TRUE(refused(check("{:process 0, :type :invoke}"), "neither an array nor EDN"));
+    EXPECT_TRUE(refused(check(in_utf16('[' + call + ']').substr(2)), "UTF-16"));
+    EXPECT_TRUE(refused(check(call + "\n{:process 0, :type :ok}"), "began as JSON Lines"));
 }
 
 TEST_F(SavedForms, CsvDataIsUtf8) {

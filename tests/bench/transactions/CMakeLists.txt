@@ -1,0 +1,1 @@
+failover_bench(transactions USES failover_models)

@@ -1,0 +1,1 @@
+failover_test(models LABEL unit USES failover_models)

@@ -1,0 +1,32 @@
+// The `bank` model: transfers move money between accounts, so every read of all accounts has the same total.
+// It keeps a few calls, however many it is given. An instance belongs to one thread at a time.
+#pragma once
+
+#include <failover/models/judge.hpp>
+
+namespace failover::models {
+
+// A call is a `transfer`, or a `read` whose value has each account's balance, as an object or an array.
+class Bank : public Judge {
+public:
+    // Without `total`, the first read sets it.
+    explicit Bank(std::optional<std::int64_t> total) : total_(total), total_is_given_(total.has_value()) {}
+
+    void add(const Call& call) override;
+    Result conclude(const Faults& faults) const override;
+
+private:
+    struct WrongReads {
+        std::int64_t count = 0;
+        std::vector<Call> witness;  // the last right read before the first wrong one, if any, and that one
+    };
+
+    std::optional<std::int64_t> total_;
+    bool total_is_given_;
+    std::int64_t reads_ = 0;
+    std::optional<Call> last_right_;
+    WrongReads too_much_;
+    WrongReads too_little_;
+};
+
+}  // namespace failover::models

@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <failover/base/error.hpp>
+#include <failover/models/list_append.hpp>
+#include <failover/models/list_witness.hpp>
+
+namespace failover::models {
+namespace {
+
+history::Unobserved unobserved_appends(const ListHistory& history) {
+    Position example = 0;
+    for (const ListHistory::Step& step : history.steps()) {
+        const StoredCall& transaction = history.transactions()[step.transaction];
+        if (transaction.ok() && step.is_read) {
+            return {};
+        }
+        example = example == 0 && transaction.ok() ? transaction.invoked : example;
+    }
+    return {example == 0
+                ? "no transaction with a step succeeded"
+                : fmt::format("no read succeeded, so the append of line {} may have been lost", example)};
+}
+
+}  // namespace
+
+void ListAppend::add(const Call& call) {
+    function_among(call, {"txn"});
+    simdjson::dom::parser parser;
+    simdjson::dom::element value;
+    if (const simdjson::error_code error = parser.parse(to_text(call.value)).get(value)) {
+        throw InputError(
+            fmt::format("the \"value\" of a transaction cannot be read: {}", simdjson::error_message(error)));
+    }
+    ParsedSteps parsed;
+    history_.parse(value, call.ok(), parsed);
+    history_.add(call, parsed);
+}
+
+Result ListAppend::conclude(const Faults& faults) const {
+    ListOrder order = find_list_order(history_);
+    const Graph graph(order.nodes, std::exchange(order.edges, {}));
+    std::map<ListAnomaly, Finding> findings;
+    for (const auto& [anomaly, cycle] : find_cycles(graph, history_.transactions())) {
+        findings[anomaly] = explain_cycle(history_, anomaly, cycle, faults);
+    }
+    for (const auto& [anomaly, bad] : order.bad_reads) {
+        findings[anomaly] = explain_bad_read(history_, anomaly, bad, faults);
+    }
+    if (order.lost_update) {
+        findings[ListAnomaly::g_single] = explain_lost_update(history_, *order.lost_update, faults);
+    }
+    Result result{.unobserved = unobserved_appends(history_)};
+    for (auto& [anomaly, finding] : findings) {
+        if (level_ >= traits_of(anomaly).forbidden_from) {
+            result.violations.push_back(std::move(finding));
+        } else {
+            result.allowed.push_back(std::move(finding.kind));
+        }
+    }
+    return result;
+}
+
+}  // namespace failover::models
