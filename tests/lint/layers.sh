@@ -40,7 +40,7 @@ may_use actions core config script "${agent_client[@]}"
 may_use policies core record
 may_use validators/transport core
 may_use validators/models core history
-may_use validators/workload core history
+may_use validators/workload core history models
 for folder in validators/*; do
     case $folder in
     */chronos) builds_on=(zookeeper) ;;

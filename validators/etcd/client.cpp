@@ -2,6 +2,7 @@
 #include <failover/base/random.hpp>
 #include <failover/etcd/etcd.hpp>
 #include <failover/etcd/gateway.hpp>
+#include <failover/etcd/transaction.hpp>
 #include <failover/transport/server_choice.hpp>
 
 namespace failover {
@@ -19,13 +20,18 @@ std::optional<std::string> value_in(const Json& range) {
 class EtcdClient final : public Client {
 public:
     EtcdClient(const Context& context, const std::string& node)
-        : serializable_(context.settings.text("etcd.reads") == "serializable") {
+        : timeout_(context.settings.duration("client.timeout")),
+          serializable_(context.settings.text("etcd.reads") == "serializable") {
         const ClientOptions options = ClientOptions::from(context.settings);
         for (const Endpoint& endpoint : context.topology.endpoints("etcd")) {
             if (node.empty() || endpoint.node == node) {
                 members_.emplace_back(endpoint, options);
             }
         }
+    }
+
+    Reply invoke(const Request& request) override {
+        return workload::is_transaction(request.f) ? run_transaction(request) : Client::invoke(request);
     }
 
     Reply write(const std::string& key, const std::string& value) override {
@@ -126,6 +132,37 @@ public:
     }
 
 private:
+    Reply run_transaction(const Request& request) {
+        const Instant deadline = Clock::now() + timeout_;
+        EtcdTransaction transaction(workload::keys_touched_by(request));
+        const bool serializable = serializable_ && workload::only_reads(request.f, request.value);
+        Reply reply = ask("/kv/txn", transaction.reading(serializable), deadline);
+        const auto failed = [&](const std::string& error) {
+            return Reply{.outcome = Outcome::fail, .error = error, .node = reply.node};
+        };
+        if (reply.outcome != Outcome::ok) {
+            return failed(reply.error);
+        }
+        Json result;
+        try {
+            transaction.load(last_body_);
+            result = workload::take_steps(request, transaction);
+        } catch (const workload::TransactionAborted& error) {
+            return failed(error.what());
+        }
+        if (const Json writing = transaction.writing(); !writing.is_null()) {
+            reply = ask("/kv/txn", writing, deadline);
+            if (reply.outcome != Outcome::ok) {
+                return reply;
+            }
+            if (!last_body_.value("succeeded", false)) {
+                return failed("another transaction changed a key");
+            }
+        }
+        reply.result = std::move(result);
+        return reply;
+    }
+
     Snapshot read_from_learner(const Strings& keys, const std::string& mark) {
         std::map<std::string, std::string> values;
         for (const std::string& key : keys) {
@@ -166,9 +203,9 @@ private:
     }
 
     // Any member passes a request on to the leader, so finding it only means leaving a member that fails.
-    Reply ask(const std::string& method, const Json& request) {
+    Reply ask(const std::string& method, const Json& request, std::optional<Instant> deadline = {}) {
         EtcdGateway& member = members_.at(choice_.index());
-        EtcdAnswer answer = member.call(method, request);
+        EtcdAnswer answer = member.call(method, request, deadline.value_or(Clock::now() + timeout_));
         last_body_ = std::move(answer.body);
         if (answer.outcome != Outcome::ok) {
             choice_.move_on(members_.size());
@@ -187,6 +224,7 @@ private:
         return ask("/kv/txn", {{"success", operations}});
     }
 
+    Duration timeout_;
     bool serializable_;
     std::vector<EtcdGateway> members_;
     ServerChoice choice_;

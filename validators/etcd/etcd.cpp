@@ -17,7 +17,7 @@ void register_etcd(Registry& registry) {
                       {"linearizable", "serializable"}}},
         .client = make_etcd_client,
         .example = "etcd",
-        .operations = {"delete", "cas"},
+        .operations = {"delete", "cas", "txn", "open", "transfer", "balances"},
         .copies = Copies::all,
     };
     register_system(registry, etcd);

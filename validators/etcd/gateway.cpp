@@ -62,8 +62,7 @@ EtcdAnswer EtcdGateway::post(const std::string& method, const Json& request, Ins
     return {.outcome = refused ? Outcome::fail : Outcome::info, .error = message, .answered = true};
 }
 
-EtcdAnswer EtcdGateway::call(const std::string& method, const Json& request) {
-    const Instant deadline = Clock::now() + options_.timeout;
+EtcdAnswer EtcdGateway::call(const std::string& method, const Json& request, Instant deadline) {
     if (!options_.user.empty() && token_.empty()) {
         const EtcdAnswer login =
             post("/auth/authenticate", {{"name", options_.user}, {"password", options_.password}}, deadline);

@@ -23,7 +23,10 @@ public:
 
     const std::string& node() const { return endpoint_.node; }
     // `method` is the path below /v3, such as "/kv/put". Ends within client.timeout.
-    EtcdAnswer call(const std::string& method, const Json& request);
+    EtcdAnswer call(const std::string& method, const Json& request) {
+        return call(method, request, Clock::now() + options_.timeout);
+    }
+    EtcdAnswer call(const std::string& method, const Json& request, Instant deadline);
     // As ask_etcd_hash(), with the login of the last call().
     Fingerprints hash(std::uint64_t revision, Instant deadline) const {
         return ask_etcd_hash(endpoint_, options_, token_, revision, deadline);

@@ -60,7 +60,21 @@ std::string bank_deed(const Call& read) {
 }  // namespace
 
 void Bank::add(const Call& call) {
-    if (function_among(call, {"read", "transfer"}) != 0 || !call.ok()) {
+    function_among(call, {"read", "transfer", "open"});
+    if (!call.ok() || call.f() == "transfer") {
+        return;
+    }
+    if (call.f() == "open") {
+        opened_ = true;
+        if (!total_ && call.value.is_structured()) {
+            total_ = total_of(call.value);
+            total_is_given_ = true;
+        }
+        return;
+    }
+    // Below strict serializability, a read may be of the time before the accounts were opened.
+    if (opened_ && !call.final && call.value.is_structured() &&
+        std::all_of(call.value.begin(), call.value.end(), std::mem_fn(&Json::is_null))) {
         return;
     }
     const std::int64_t total = total_of(call.value);

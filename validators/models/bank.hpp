@@ -6,10 +6,11 @@
 
 namespace failover::models {
 
-// A call is a `transfer`, or a `read` whose value has each account's balance, as an object or an array.
+// A call is a `transfer`, or a `read` whose value has each account's balance, as an object or an array. An
+// `open` has the first balances. After one, a read that finds no account at all counts only if it is final.
 class Bank : public Judge {
 public:
-    // Without `total`, the first read sets it.
+    // Without `total`, the first `open` or read sets it.
     explicit Bank(std::optional<std::int64_t> total) : total_(total), total_is_given_(total.has_value()) {}
 
     void add(const Call& call) override;
@@ -23,6 +24,7 @@ private:
 
     std::optional<std::int64_t> total_;
     bool total_is_given_;
+    bool opened_ = false;
     std::int64_t reads_ = 0;
     std::optional<Call> last_right_;
     WrongReads too_much_;

@@ -1,6 +1,8 @@
 #include <failover/base/random.hpp>
 #include <failover/postgres/connection.hpp>
 #include <failover/postgres/postgres.hpp>
+#include <failover/postgres/transaction.hpp>
+#include <failover/workload/transactions.hpp>
 
 namespace failover {
 namespace {
@@ -30,7 +32,24 @@ public:
     PostgresClient(const Context& context, const std::string& node)
         : timeout_(context.settings.duration("client.timeout")),
           reads_standby_(!node.empty() && context.settings.text("postgres.reads") == "any"),
+          isolation_(sql_isolation(workload::isolation_of(context.settings, "durable"))),
           servers_(postgres_connections(context, node)) {}
+
+    Reply invoke(const Request& request) override {
+        if (!workload::is_transaction(request.f)) {
+            return Client::invoke(request);
+        }
+        const TransactionRules rules{isolation_, timeout_,
+                                     reads_standby_ && workload::only_reads(request.f, request.value)};
+        Json result;
+        const auto transact = [&](Instant deadline) {
+            return run_transaction(server(), request, rules, deadline, result);
+        };
+        Reply answer =
+            reply(rules.standby_allowed ? transact(Clock::now() + timeout_) : on_primary(transact));
+        answer.result = answer.outcome == Outcome::ok ? std::move(result) : Json();
+        return answer;
+    }
 
     Reply write(const std::string& key, const std::string& value) override {
         return reply(on_primary([&](Instant deadline) { return server().put(key, value, deadline); }));
@@ -134,17 +153,18 @@ private:
             }
         }
         SqlAnswer answer = statement(deadline);
-        settled_ = answer.ok();
-        failed_ = !answer.ok();
+        settled_ = answer.ok() || answer.met_conflict();
+        failed_ = !settled_;
         return answer;
     }
 
     Duration timeout_;
     bool reads_standby_;
+    std::string isolation_;  // in SQL
     std::vector<PostgresConnection> servers_;
     std::size_t current_ = 0;
     std::string mark_reached_;
-    bool settled_ = false;  // the last statement succeeded, on the primary
+    bool settled_ = false;  // the primary served the last statement
     bool failed_ = false;   // the present server has had its turn
 };
 

@@ -7,8 +7,6 @@
 namespace failover {
 namespace {
 
-constexpr std::string_view undefined_table = "42P01";
-
 std::string text_of(const char* text) {
     return text == nullptr ? "" : text;
 }
@@ -33,10 +31,11 @@ SqlAnswer answer_in(const PGresult* result) {
         return answer;
     }
     // The classes of error that are raised before a commit: unsupported, constraint, read-only, syntax or
-    // permission.
+    // permission. A conflict may be raised by the commit itself, which then rolls back.
     static const Strings refusals{"0A", "23", "25", "42"};
     answer.state = text_of(PQresultErrorField(result, PG_DIAG_SQLSTATE));
-    answer.outcome = contains(refusals, answer.state.substr(0, 2)) ? Outcome::fail : Outcome::info;
+    answer.outcome = contains(refusals, answer.state.substr(0, 2)) || answer.met_conflict() ? Outcome::fail
+                                                                                            : Outcome::info;
     answer.error = cause_in(answer.state.empty() ? PQresultErrorMessage(result)
                                                  : PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
     return answer;
@@ -140,11 +139,34 @@ SqlAnswer PostgresConnection::run(const std::string& sql, const Strings& paramet
     if (PQstatus(connection_.get()) == CONNECTION_OK && !collect(deadline)) {
         return {Outcome::fail, "the previous statement has not ended"};
     }
+    roll_back(deadline);
+    if (PQstatus(connection_.get()) == CONNECTION_OK &&
+        PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) {
+        return {Outcome::fail, "the previous transaction has not ended"};
+    }
     if (PQstatus(connection_.get()) != CONNECTION_OK) {
         if (std::string error = connect(deadline); !error.empty()) {
             return {Outcome::fail, std::move(error)};
         }
     }
+    return send(sql, parameters, deadline);
+}
+
+SqlAnswer PostgresConnection::run_in_transaction(const std::string& sql, const Strings& parameters,
+                                                 Instant deadline) {
+    return PQtransactionStatus(connection_.get()) == PQTRANS_INTRANS
+               ? send(sql, parameters, deadline)
+               : SqlAnswer{Outcome::fail, "the transaction has ended"};
+}
+
+void PostgresConnection::roll_back(Instant deadline) {
+    const PGTransactionStatusType status = PQtransactionStatus(connection_.get());
+    if (status == PQTRANS_INTRANS || status == PQTRANS_INERROR) {
+        send("rollback", {}, deadline);
+    }
+}
+
+SqlAnswer PostgresConnection::send(const std::string& sql, const Strings& parameters, Instant deadline) {
     std::vector<const char*> values;
     values.reserve(parameters.size());
     for (const std::string& parameter : parameters) {
@@ -159,22 +181,26 @@ SqlAnswer PostgresConnection::run(const std::string& sql, const Strings& paramet
     return collect(deadline).value_or(SqlAnswer{Outcome::info, "timed out"});
 }
 
+SqlAnswer PostgresConnection::create_table(Instant deadline) {
+    return run("create table if not exists failover_keys (key text primary key, value text not null)", {},
+               deadline);
+}
+
 SqlAnswer PostgresConnection::put(const std::string& key, const std::string& value, Instant deadline) {
     const std::string upsert =
         "insert into failover_keys values ($1, $2) on conflict (key) do update set value = $2";
     SqlAnswer answer = run(upsert, {key, value}, deadline);
-    if (answer.state != undefined_table) {
+    if (!answer.lacks_table()) {
         return answer;
     }
-    answer = run("create table if not exists failover_keys (key text primary key, value text not null)", {},
-                 deadline);
+    answer = create_table(deadline);
     return answer.ok() ? run(upsert, {key, value}, deadline) : SqlAnswer{Outcome::fail, answer.error};
 }
 
 SqlAnswer PostgresConnection::fetch(const Strings& keys, Instant deadline) {
     const SqlAnswer answer =
         run("select key, value from failover_keys" + among_keys, {join(keys, ",")}, deadline);
-    return answer.state == undefined_table ? SqlAnswer{Outcome::ok} : answer;
+    return answer.lacks_table() ? SqlAnswer{Outcome::ok} : answer;
 }
 
 SqlAnswer PostgresConnection::replace(const std::string& key, const std::string& expected,

@@ -73,7 +73,7 @@ void register_postgres(Registry& registry) {
         .promise = "durable",
         .client = make_postgres_client,
         .example = "postgres",
-        .operations = {"delete", "cas"},
+        .operations = {"delete", "cas", "txn", "open", "transfer", "balances"},
         .copies = Copies::all,
     };
     register_system(registry, postgres);

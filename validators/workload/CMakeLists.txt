@@ -1,1 +1,1 @@
-failover_library(workload USES failover_core failover_history)
+failover_library(workload USES failover_core failover_history failover_models)

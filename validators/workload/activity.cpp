@@ -3,10 +3,15 @@
 #include <fmt/core.h>
 
 #include <failover/workload/activity.hpp>
+#include <failover/workload/transactions.hpp>
 
 namespace failover::workload {
 
 std::string kind_of(const Call& call) {
+    // Or transactions that only read would hide an outage of those that write.
+    if (call.f() == "txn") {
+        return only_reads("txn", call.value) ? "read" : "write";
+    }
     const bool named = call.function == Function::read || call.function == Function::next ||
                        call.function == Function::custom;
     return std::string(named ? call.f() : "write");

@@ -8,7 +8,8 @@
 
 namespace failover::workload {
 
-// What outages and evidence are counted for: "read", "write" (any change), "next" or a custom name.
+// What outages and evidence are counted for: "read", "write" (any change), "next" or a custom name. A
+// "txn" is a read or a write.
 std::string kind_of(const Call& call);
 
 // Counts moments in slots of 10 ms, which widen when there would be too many.

@@ -1,3 +1,4 @@
+#include <failover/workload/answering_workload.hpp>
 #include <failover/workload/recorder.hpp>
 
 namespace failover::workload {
@@ -72,12 +73,16 @@ void Recorder::end(Call& call, const Reply& reply) {
 
 // The batch was read after every other call had ended, so its reads can be recorded one after another.
 void Recorder::settle(const FinalRead& final_read, std::int64_t process) {
+    const auto* const answering = dynamic_cast<const AnsweringWorkload*>(&workload_);
     for (const auto& [key, value] : final_read.values) {
         Call call{.process = process,
                   .completion = history::Completion::ok,
                   .key = key,
                   .value = workload_.value_read_at(key, value),
                   .final = true};
+        if (answering != nullptr) {
+            call = answering->restated(std::move(call));
+        }
         record_invocation(call);
         record_completion(call);
         workload_.settle(call);

@@ -17,7 +17,9 @@ Strings batch_of(const Strings& keys, std::size_t first, std::size_t size) {
 
 Reply perform(Client& client, const history::Call& call) {
     if (call.function == history::Function::custom) {
-        return client.invoke({call.name, call.key, call.value});
+        // A history of a bank calls the reading of its accounts `read`, which to a client means one key.
+        const bool of_accounts = call.name == "read" && call.value.is_array();
+        return client.invoke({of_accounts ? "balances" : call.name, call.key, call.value});
     }
     if (call.function == history::Function::next) {
         return client.next();

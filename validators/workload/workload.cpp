@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <failover/workload/answering_workload.hpp>
 #include <failover/workload/external_validator.hpp>
 #include <failover/workload/live_validator.hpp>
 #include <failover/workload/workload.hpp>
@@ -14,8 +15,18 @@ const WorkloadType& workload::chosen_workload(const Context& context, const Syst
             return contains(usual.operations, operation) || contains(system.operations, operation);
         });
     };
+    // A level that the workload ignores is refused, so that nobody takes a pass for more than it is.
+    const auto if_level_fits = [&](const WorkloadType& type) -> const WorkloadType& {
+        if (settings.given("client.isolation") && find_named(type.settings, "client.isolation") == nullptr) {
+            settings.reject(
+                "client.isolation",
+                fmt::format("the workload {} has no transactions; set workload to list-append or bank",
+                            type.name));
+        }
+        return type;
+    };
     if (!settings.given("workload")) {
-        return usual;
+        return if_level_fits(usual);
     }
     const std::vector<WorkloadType>& all = context.registry.workloads.all();
     const WorkloadType* const named = find_named(all, settings.text("workload"));
@@ -29,7 +40,7 @@ const WorkloadType& workload::chosen_workload(const Context& context, const Syst
                         fmt::format("{} needs a client that offers {}; this system can run only {}",
                                     named->name, join(named->operations), join(names_of(offered))));
     }
-    return *named;
+    return if_level_fits(*named);
 }
 
 void register_workloads(Registry& registry) {
@@ -65,6 +76,8 @@ void register_workloads(Registry& registry) {
                             {},
                             {},
                             monotonic});
+    registry.workloads.add(workload::list_append_workload());
+    registry.workloads.add(workload::bank_workload());
 }
 
 void register_system(Registry& registry, const System& system) {

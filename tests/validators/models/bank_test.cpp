@@ -29,6 +29,12 @@ TEST(Bank, AGivenTotalAlsoJudgesTheFirstRead) {
     EXPECT_THAT(kinds_of(judge_bank({"ok read [6 5]", "ok read [6 5]"}, 11)), IsEmpty());
 }
 
+TEST(Bank, TheOpeningSetsTheTotalAndAReadMayComeFromBeforeIt) {
+    EXPECT_THAT(kinds_of(judge_bank({"ok open [5 5]", "ok read [6 5]"})), ElementsAre("money-appeared"));
+    EXPECT_THAT(kinds_of(judge_bank({"ok open [5 5]", "ok read [nil nil]", "ok read [6 4]"})), IsEmpty());
+    EXPECT_THAT(kinds_of(judge_bank({"ok open [5 5]", "ok read [5 nil]"})), ElementsAre("money-vanished"));
+}
+
 TEST(Bank, OneReadProvesNothingWithoutATotal) {
     EXPECT_TRUE(judge_bank({"ok transfer {:from 0, :to 1, :amount 1}", "info read"}, 5).unobserved.decisive);
     EXPECT_TRUE(judge_bank({"ok read [5]"}).unobserved.decisive);

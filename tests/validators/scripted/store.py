@@ -38,11 +38,41 @@ def changed(function: str, old: Any, argument: Any, bug: str) -> Any:
     return argument
 
 
+def stored(key: str) -> Any:
+    row = database.execute("SELECT value FROM store WHERE key = ?", (key,)).fetchone()
+    return json.loads(row[0]) if row else None
+
+
+def store(key: str, value: Any) -> None:
+    database.execute("REPLACE INTO store VALUES (?, ?)", (key, json.dumps(value)))
+
+
+def transact(function: str, key: str, argument: Any, bug: str) -> Any:
+    if function == "balances":
+        return {account: int(stored(f"{key}{account}")) for account in argument}
+    if function == "open":
+        for account, balance in argument.items():
+            store(key + account, stored(key + account) or str(balance))
+    elif function == "transfer":
+        for side, sign in [("from", -1)] if bug == "drops" else [("from", -1), ("to", 1)]:
+            account = f"{key}{argument[side]}"
+            store(account, str(int(stored(account)) + sign * argument["amount"]))
+    else:
+        for step in argument:
+            elements = json.loads(f"[{stored(f'{key}{step[1]}') or ''}]")
+            if step[0] == "r":
+                step[2] = elements
+            elif bug != "drops":
+                store(f"{key}{step[1]}", ",".join(map(str, elements + [step[2]])))
+    return argument
+
+
 def perform(operation: dict[str, Any], bug: str) -> dict[str, Any]:
     function, key = operation["f"], operation.get("key", "")
     argument: Any = operation.get("value")
-    row = database.execute("SELECT value FROM store WHERE key = ?", (key,)).fetchone()
-    old = json.loads(row[0]) if row else None
+    if function in ("txn", "open", "transfer", "balances"):
+        return {"type": "ok", "value": transact(function, key, argument, bug)}
+    old = stored(key)
     if function == "read":
         shown = {"forgets": None, "invents": (old or []) + ["stranger"] if model == "set" else "stranger"}
         return {"type": "ok", "value": shown.get(bug, old)}
@@ -50,7 +80,7 @@ def perform(operation: dict[str, Any], bug: str) -> dict[str, Any]:
         return {"type": "fail", "error": "another value"}
     new = changed(function, old, argument, bug)
     if bug != "drops":
-        database.execute("REPLACE INTO store VALUES (?, ?)", (key, json.dumps(new)))
+        store(key, new)
     return {"type": "fail" if bug == "denies" else "ok", "value": new}
 
 

@@ -24,11 +24,15 @@ protected:
     }
 
     void expect_pass(const std::string& model, const Strings& operations) {
+        expect_pass(model, operations, operations);
+    }
+
+    void expect_pass(const std::string& model, const Strings& operations, const Strings& in_history) {
         const FinishedRun ended = run_store(model + " linearizable " + join(operations, " "), "none");
         ASSERT_EQ(ended.status, 0) << ended;
         EXPECT_EQ(check_history(ended, model).status, 0);
         const std::string history = read_file(*fs::directory_iterator(ended.dir / "history"));
-        for (const std::string& operation : operations) {
+        for (const std::string& operation : in_history) {
             EXPECT_TRUE(history.find("\"f\":\"" + operation) != std::string::npos) << operation;
         }
     }
@@ -68,6 +72,13 @@ TEST_F(ScriptValidator, JudgesSets) {
     const FinishedRun durable = run_store("set durable add read", "forgets");
     EXPECT_EQ(durable.status, 0) << durable;
     EXPECT_GT(durable.result()["stale_reads"], 0);
+}
+
+TEST_F(ScriptValidator, JudgesTransactions) {
+    expect_pass("list-append", {"txn", "read"}, {"txn"});
+    expect_failure("list-append linearizable txn read", "drops", "lost-element");
+    expect_pass("bank", {"open", "transfer", "balances", "read"}, {"open", "transfer", "read"});
+    expect_failure("bank linearizable open transfer balances read", "drops", "money-vanished");
 }
 
 TEST_F(ScriptValidator, JudgesSequences) {

@@ -127,6 +127,15 @@ interface Finding {
 interface Witness {
     lines?: string[];
     operations?: HistoryLine[];
+    cycle?: CycleEdge[];
+}
+
+// One transaction comes before another. Each is named by the line of its invocation.
+interface CycleEdge {
+    from: number;
+    to: number;
+    type: "ww" | "wr" | "rw" | "realtime";
+    reason: string;
 }
 
 interface HistoryLine {
@@ -137,6 +146,7 @@ interface HistoryLine {
     value?: unknown;
     node?: string;
     final?: boolean;
+    line?: number;
     time?: number;  // nanoseconds into the history
 }
 

@@ -30,11 +30,17 @@ function literal(value) {
 
 /** @param {Operation} operation @param {boolean} withKey */
 function describeOperation({call, reply}, withKey) {
+    if (call.f === "txn" && call.line !== undefined) {
+        const ending = !reply || reply.type === "info" ? "unknown" : reply.type === "fail" ? "failed" : "ok";
+        return `T${call.line}: ${describeSteps(reply || call).join("; ")} → ${ending}`;
+    }
     const parts = [call.f];
     if (withKey) {
         parts.push(literal(call.key));
     }
-    const sent = call.value !== null && call.value !== undefined;
+    // An answer that is not its request's echo, as a transaction's is, says more than the request.
+    const answered = reply && reply.type === "ok" && JSON.stringify(reply.value) !== JSON.stringify(call.value);
+    const sent = call.value !== null && call.value !== undefined && !(answered && reply.value !== null);
     if (sent) {
         parts.push(literal(call.value));
     }
@@ -63,6 +69,30 @@ function drawOperation(operation, columns, withKey) {
     ];
 }
 
+/** @param {HistoryLine} line */
+function describeSteps(line) {
+    const steps = Array.isArray(line.value) ? line.value : [];
+    return steps.map(([step, list, value]) =>
+        step === "r" ? `read list ${literal(list)} → ${literal(value)}` : `append ${literal(value)} to list ${literal(list)}`);
+}
+
+/**
+ * Each transaction stands above the next, and a line at the side leads from the last back to the first.
+ * @param {CycleEdge[]} cycle @param {Operation[]} operations
+ */
+function drawCycle(cycle, operations) {
+    const rows = cycle.flatMap(edge => {
+        const operation = operations.find(one => one.call.line === edge.from);
+        const steps = operation ? describeSteps(operation.call).join("; ") : "";
+        return [
+            html("div", {class: "operation"}, html("b", {}, `T${edge.from}`), ` ${steps}`),
+            html("div", {class: "edge"}, html("b", {}, `↓ ${edge.type}`), html("span", {}, edge.reason)),
+        ];
+    });
+    const closed = lastOf(cycle).to === cycle[0].from;
+    return html("div", {class: "cycle"}, ...rows, html("small", {}, closed ? `back to T${cycle[0].from}` : "and so on"));
+}
+
 /** @param {Witness} witness */
 function drawWitness(witness) {
     const lines = witness.operations || [];
@@ -76,6 +106,7 @@ function drawWitness(witness) {
     const key = keys.size === 1 && operations[0].call.key;
     return html("div", {},
         html("p", {}, story[0], Boolean(key) && html("span", {class: "faint"}, " · key ", html("code", {}, literal(key)))),
+        witness.cycle && drawCycle(witness.cycle, operations),
         html("div", {class: "operations"}, ...bars, html("div"), html("small", {}, "order of events →")),
         folded("In words", html("ol", {}, ...story.slice(1).map(line => html("li", {}, line)))));
 }

@@ -1,0 +1,29 @@
+#include <fmt/core.h>
+
+#include <failover/history/sentence.hpp>
+#include <failover/workload/answering_workload.hpp>
+
+namespace failover::workload {
+
+void AnsweringWorkload::began(const Call& call) {
+    arguments_[call.invoked] = call.value;
+    note_beginning(call);
+}
+
+void AnsweringWorkload::ended(const Call& call) {
+    const Json argument = std::move(arguments_.extract(call.invoked).mapped());
+    const std::string expected = call.ok() ? expected_instead(call, argument) : "";
+    if (expected.empty()) {
+        note_end(call, argument);
+    } else if (mistake_.empty()) {
+        mistake_ = fmt::format("a client answered the {} of {} with {}, and not with {}", call.f(),
+                               history::brief(argument), history::brief(call.value), expected);
+    }
+}
+
+Judgement AnsweringWorkload::judge(const history::Faults& faults) {
+    return mistake_.empty() ? judge_calls(faults)
+                            : Judgement{{{Verdict::error, "validator-error", mistake_}}};
+}
+
+}  // namespace failover::workload

@@ -1,0 +1,35 @@
+// The built-in workloads whose answers have a form of their own. Each belongs to one thread at a time.
+#pragma once
+
+#include <failover/workload/workload.hpp>
+
+namespace failover::workload {
+
+// Holds each successful answer against its request. A client that gives a malformed one, as a script or a
+// plugin may, ends the task with `error`: it never becomes a verdict on the cluster.
+class AnsweringWorkload : public Workload {
+public:
+    void began(const Call& call) final;
+    void ended(const Call& call) final;
+    Judgement judge(const history::Faults& faults) final;
+    bool judges_unfinished() const final { return true; }
+
+    // The call that stands for a final read, in the history and in settle().
+    virtual Call restated(Call final_read) const { return final_read; }
+
+protected:
+    // What the successful `call` should have held in its value, or nothing if that fits `argument`.
+    virtual std::string expected_instead(const Call& call, const Json& argument) const = 0;
+    virtual void note_beginning(const Call& /*call*/) {}
+    virtual void note_end(const Call& call, const Json& argument) = 0;
+    virtual Judgement judge_calls(const history::Faults& faults) = 0;
+
+private:
+    std::map<history::Position, Json> arguments_;  // of the open calls
+    std::string mistake_;
+};
+
+WorkloadType list_append_workload();
+WorkloadType bank_workload();
+
+}  // namespace failover::workload
