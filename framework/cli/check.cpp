@@ -79,7 +79,8 @@ models::ModelOptions model_options(const CheckArguments& arguments, models::Mode
     if (arguments.isolation) {
         model.isolation = models::isolation_named(*arguments.isolation);
     }
-    if (arguments.total && !(model.total = parse_number<std::int64_t>(*arguments.total))) {
+    model.total = parse_number<std::int64_t>(arguments.total.value_or(""));
+    if (arguments.total && !model.total) {
         throw InputError(
             fmt::format("--total is '{}', not a whole number of 64 bits", printable(*arguments.total)));
     }

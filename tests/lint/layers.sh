@@ -43,6 +43,7 @@ may_use validators/models core history
 may_use validators/workload core history models
 for folder in validators/*; do
     case $folder in
+    */workload) builds_on=(models) ;;
     */chronos) builds_on=(zookeeper) ;;
     */hdfs | */hbase) builds_on=(hadoop hdfs) ;;
     *) builds_on=() ;;

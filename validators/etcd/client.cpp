@@ -3,6 +3,7 @@
 #include <failover/etcd/etcd.hpp>
 #include <failover/etcd/gateway.hpp>
 #include <failover/etcd/transaction.hpp>
+#include <failover/etcd/watcher.hpp>
 #include <failover/transport/server_choice.hpp>
 
 namespace failover {
@@ -31,6 +32,15 @@ public:
     }
 
     Reply invoke(const Request& request) override {
+        if (request.f == "change") {
+            return change(request);
+        }
+        if (request.f == "listen") {
+            return listen(request);
+        }
+        if (request.f == "lease") {
+            return request.value.contains("id") ? renew_lease(request) : grant_lease(request);
+        }
         return workload::is_transaction(request.f) ? run_transaction(request) : Client::invoke(request);
     }
 
@@ -132,6 +142,51 @@ public:
     }
 
 private:
+    Reply change(const Request& request) {
+        Reply reply =
+            request.value.contains("put") ? write(request.key, request.value["put"]) : remove(request.key);
+        if (reply.outcome == Outcome::ok) {
+            reply.result = {{"revision", number_in(last_body_["header"], "revision")}};
+        }
+        return reply;
+    }
+
+    // A client that is pinned keeps a silent watch open, to hear how its member catches up.
+    Reply listen(const Request& request) {
+        Reply reply = watcher_.listen(request, members_.at(choice_.index()), Clock::now() + timeout_);
+        if (reply.outcome == Outcome::ok) {
+            choice_.note_answer();
+        } else if (members_.size() > 1) {
+            watcher_.close();
+            choice_.move_on(members_.size());
+        }
+        return reply;
+    }
+
+    Reply grant_lease(const Request& request) {
+        const Instant deadline = Clock::now() + timeout_;
+        Reply reply = ask("/lease/grant", {{"TTL", request.value.at("ttl")}}, deadline);
+        if (reply.outcome != Outcome::ok) {
+            return reply;
+        }
+        const Json granted{{"id", last_body_.value("ID", "")}, {"ttl", number_in(last_body_, "TTL")}};
+        reply = ask("/kv/put",
+                    {{"key", to_base64(request.key.get<std::string>())},
+                     {"value", to_base64("held")},
+                     {"lease", granted["id"]}},
+                    deadline);
+        reply.result = reply.outcome == Outcome::ok ? granted : Json();
+        return reply;
+    }
+
+    Reply renew_lease(const Request& request) {
+        Reply reply = ask("/lease/keepalive", {{"ID", request.value["id"]}});
+        if (reply.outcome == Outcome::ok) {
+            reply.result = {{"ttl", std::max<std::int64_t>(0, number_in(last_body_, "TTL"))}};
+        }
+        return reply;
+    }
+
     Reply run_transaction(const Request& request) {
         const Instant deadline = Clock::now() + timeout_;
         EtcdTransaction transaction(workload::keys_touched_by(request));
@@ -228,6 +283,7 @@ private:
     bool serializable_;
     std::vector<EtcdGateway> members_;
     ServerChoice choice_;
+    EtcdWatcher watcher_;
     Json last_body_;
 };
 

@@ -17,7 +17,7 @@ void register_etcd(Registry& registry) {
                       {"linearizable", "serializable"}}},
         .client = make_etcd_client,
         .example = "etcd",
-        .operations = {"delete", "cas", "txn", "open", "transfer", "balances"},
+        .operations = {"delete", "cas", "txn", "open", "transfer", "balances", "change", "listen", "lease"},
         .copies = Copies::all,
     };
     register_system(registry, etcd);
@@ -29,6 +29,8 @@ void register_etcd(Registry& registry) {
     registry.providers.add(provider_of(
         "EtcdActionProvider", "Kills, pauses, isolates and restarts etcd's leader or a follower.",
         [](const Context& context) { return leader_and_follower_offers(context.topology.service("etcd")); }));
+    registry.actions.add(compact_action());
+    registry.actions.add(defragment_action());
 }
 
 }  // namespace failover

@@ -25,6 +25,15 @@ bool is_learners_refusal(const std::string& error) {
     return error.ends_with("not supported for learner");
 }
 
+std::int64_t number_in(const Json& object, const char* field) {
+    return parse_number<std::int64_t>(object.value(field, "0")).value_or(0);
+}
+
+std::string end_of_prefix(std::string prefix) {
+    ++prefix.back();
+    return prefix;
+}
+
 EtcdGateway::EtcdGateway(const Endpoint& endpoint, const ClientOptions& options)
     : endpoint_(endpoint), options_(options), session_(endpoint, options) {}
 
@@ -44,7 +53,15 @@ EtcdAnswer EtcdGateway::post(const std::string& method, const Json& request, Ins
         return {answer.sent ? Outcome::info : Outcome::fail, {}, answer.error};
     }
     Json body = Json::parse(answer.body, nullptr, false);
-    if (answer.status == 200 && body.contains("header")) {
+    // A method that streams wraps its answer, or its error.
+    if (body.contains("result") || (body.contains("error") && body["error"].is_object())) {
+        body = Json(body.contains("result") ? body["result"] : body["error"]);
+        if (body.contains("grpc_code")) {
+            body["code"] = body["grpc_code"];
+        }
+    }
+    if (answer.status == 200 &&
+        (body.contains("header") || (method.ends_with("/defragment") && body == Json::object()))) {
         return {Outcome::ok, std::move(body)};
     }
     if (!body.contains("code")) {

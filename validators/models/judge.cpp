@@ -61,11 +61,16 @@ Result Judges::conclude(const Faults& faults) {
 
 Finding violation(std::string_view kind, std::string message, std::vector<Call> calls,
                   const std::function<std::string(const Call&)>& deed, const Faults& faults) {
-    std::ranges::sort(calls, {}, &Call::invoked);
-    calls.erase(std::ranges::unique(calls, {}, &Call::invoked).begin(), calls.end());
     if (!calls.empty() && !calls.front().key.is_null()) {
         message += ", under the key " + history::brief(calls.front().key);
     }
+    return witnessed(kind, std::move(message), std::move(calls), deed, faults);
+}
+
+Finding witnessed(std::string_view kind, std::string message, std::vector<Call> calls,
+                  const std::function<std::string(const Call&)>& deed, const Faults& faults) {
+    std::ranges::sort(calls, {}, &Call::invoked);
+    calls.erase(std::ranges::unique(calls, {}, &Call::invoked).begin(), calls.end());
     Strings lines{message};
     if (calls.size() > most_in_witness) {
         lines.push_back(fmt::format("the last {} of {} operations:", most_in_witness, calls.size()));

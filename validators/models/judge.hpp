@@ -67,6 +67,9 @@ constexpr std::size_t most_in_witness = 40;
 
 // A failure whose witness has the message, a sentence for each call in the order of their invocations, and
 // the calls as the lines of a history. `deed` says what a call did: "acquired the lock, acknowledged".
+Finding witnessed(std::string_view kind, std::string message, std::vector<Call> calls,
+                  const std::function<std::string(const Call&)>& deed, const Faults& faults);
+// The same for calls on one key, which the message then names.
 Finding violation(std::string_view kind, std::string message, std::vector<Call> calls,
                   const std::function<std::string(const Call&)>& deed, const Faults& faults);
 

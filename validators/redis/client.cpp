@@ -17,6 +17,7 @@ public:
     RedisClient(const Context& context, const std::string& node)
         : timeout_(context.settings.duration("client.timeout")),
           replicas_awaited_(context.settings.integer("redis.wait")),
+          awaits_sync_(context.settings.flag("redis.waitaof")),
           replicas_serve_reads_(context.settings.text("redis.reads") == "any"),
           sentinels_(node.empty() ? Sentinel::all(context) : std::vector<Sentinel>()) {
         const ClientOptions options = ClientOptions::from(context.settings);
@@ -138,18 +139,35 @@ private:
     }
 
     Reply change(const Strings& command) {
-        if (replicas_awaited_ == 0) {
+        if (replicas_awaited_ == 0 && !awaits_sync_) {
             return ask({command});
         }
         const Duration patience = std::max(timeout_ * 4 / 5, 1ms);
-        Reply reply =
-            ask({command, {"WAIT", std::to_string(replicas_awaited_), std::to_string(patience.count())}});
-        if (reply.outcome == Outcome::ok && !(replies_[1].is_number() && replies_[1] >= replicas_awaited_)) {
-            current_ = nullptr;
-            reply.outcome = Outcome::info;
-            reply.error = "too few replicas acknowledged";
+        Strings wait = awaits_sync_ ? Strings{"WAITAOF", "1"} : Strings{"WAIT"};
+        wait.insert(wait.end(), {std::to_string(replicas_awaited_), std::to_string(patience.count())});
+        Reply reply = ask({command, wait});
+        if (reply.outcome == Outcome::ok) {
+            reply.error = why_unconfirmed(replies_[1]);
+            if (!reply.error.empty()) {
+                current_ = nullptr;
+                reply.outcome = Outcome::info;
+            }
         }
         return reply;
+    }
+
+    // WAIT answers with the number of replicas. WAITAOF puts before that whether the master has synced.
+    std::string why_unconfirmed(const Json& answer) const {
+        if (awaits_sync_ && answer.contains("error")) {
+            // Redis goes on to quote the arguments.
+            const std::string error = answer["error"];
+            return "WAITAOF was refused: " + error.substr(0, std::min<std::size_t>(error.find(','), 100));
+        }
+        if (awaits_sync_ && (!answer.is_array() || answer.size() != 2 || answer[0] != 1)) {
+            return "the write was not synced in time";
+        }
+        const Json& replicas = awaits_sync_ ? answer[1] : answer;
+        return replicas.is_number() && replicas >= replicas_awaited_ ? "" : "too few replicas acknowledged";
     }
 
     // Each attempt asks another Sentinel or server, so that one which is cut off cannot mislead for long.
@@ -190,6 +208,7 @@ private:
 
     Duration timeout_;
     std::int64_t replicas_awaited_;
+    bool awaits_sync_;
     bool replicas_serve_reads_;
     std::vector<Sentinel> sentinels_;
     std::vector<RedisConnection> servers_;

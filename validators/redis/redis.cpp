@@ -27,6 +27,9 @@ void register_redis(Registry& registry) {
         .service = "redis",
         .settings = {{"redis.wait", SettingType::integer, "0",
                       "A write counts as acknowledged once WAIT reports this many replicas."},
+                     {"redis.waitaof", SettingType::boolean, "false",
+                      "A write counts as acknowledged once WAITAOF reports it synced to disk, on the master "
+                      "and on redis.wait replicas. It needs Redis 7.2 or later."},
                      {"redis.reads",
                       SettingType::choice,
                       "master",

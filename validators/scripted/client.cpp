@@ -75,14 +75,17 @@ ScriptClient::ScriptClient(const Context& context, Script script, const std::str
         service != nullptr && service->port != 0) {
         script_.environment["FAILOVER_PORT"] = std::to_string(service->port);
     }
-    script_.environment.insert({{"FAILOVER_NODE", node},
-                                {"FAILOVER_ADDRESS", node.empty() ? "" : context.topology.address_of(node)},
-                                {"FAILOVER_USER", options.user},
-                                {"FAILOVER_PASSWORD", options.password},
-                                {"FAILOVER_TLS", options.tls ? "true" : ""},
-                                {"FAILOVER_TLS_CA", options.ca},
-                                {"FAILOVER_TLS_CERT", options.cert},
-                                {"FAILOVER_TLS_KEY", options.key}});
+    script_.environment.insert(
+        {{"FAILOVER_NODE", node},
+         {"FAILOVER_ADDRESS", node.empty() ? "" : context.topology.address_of(node)},
+         {"FAILOVER_ISOLATION",
+          context.settings.given("client.isolation") ? context.settings.text("client.isolation") : ""},
+         {"FAILOVER_USER", options.user},
+         {"FAILOVER_PASSWORD", options.password},
+         {"FAILOVER_TLS", options.tls ? "true" : ""},
+         {"FAILOVER_TLS_CA", options.ca},
+         {"FAILOVER_TLS_CERT", options.cert},
+         {"FAILOVER_TLS_KEY", options.key}});
     launch();
     try {
         await_greeting();

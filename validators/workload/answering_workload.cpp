@@ -26,4 +26,10 @@ Judgement AnsweringWorkload::judge(const history::Faults& faults) {
                             : Judgement{{{Verdict::error, "validator-error", mistake_}}};
 }
 
+void refuse_rpo_budget(const Options& options) {
+    if (options.budget.rpo) {
+        throw InputError("it does not measure an RPO, so budget.rpo cannot be judged");
+    }
+}
+
 }  // namespace failover::workload

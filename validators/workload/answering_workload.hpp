@@ -14,6 +14,8 @@ public:
     Judgement judge(const history::Faults& faults) final;
     bool judges_unfinished() const final { return true; }
 
+    // As plan(), for a workload that cares through which node a call goes. `route` is that node, or empty.
+    virtual std::optional<Call> plan_for(Role role, const std::string& /*route*/) { return plan(role); }
     // The call that stands for a final read, in the history and in settle().
     virtual Call restated(Call final_read) const { return final_read; }
 
@@ -29,7 +31,13 @@ private:
     std::string mistake_;
 };
 
-WorkloadType list_append_workload();
+// For a workload that cannot tell when lost writes were acknowledged. Throws InputError if budget.rpo is set.
+void refuse_rpo_budget(const Options& options);
+
+// The arguments bound how much of a long task is remembered.
+WorkloadType list_append_workload(std::int64_t successes_per_group = 10'000);
 WorkloadType bank_workload();
+WorkloadType watch_workload(std::size_t changes_remembered = 50'000);
+WorkloadType lease_workload();
 
 }  // namespace failover::workload

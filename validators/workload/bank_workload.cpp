@@ -114,9 +114,7 @@ WorkloadType bank_workload() {
         .operations = {"read", "open", "transfer", "balances"},
         .make =
             [](const Context&, const Options& options, const std::string& prefix) {
-                if (options.budget.rpo) {
-                    throw InputError("it cannot tell that a transfer was lost, so it cannot hold budget.rpo");
-                }
+                refuse_rpo_budget(options);
                 return std::make_unique<BankWorkload>(prefix);
             },
         .settings = {isolation_setting()},

@@ -15,17 +15,17 @@ namespace {
 // times of its acknowledgements stay, for the final read.
 class ListAppendWorkload final : public AnsweringWorkload {
 public:
-    ListAppendWorkload(models::Isolation level, std::string prefix)
+    ListAppendWorkload(models::Isolation level, std::string prefix, std::int64_t successes_per_group)
         : level_(level),
           prefix_(std::move(prefix)),
+          successes_per_group_(successes_per_group),
           judges_([level] { return std::make_unique<models::ListAppend>(level); }) {
         begin_group();
     }
 
     std::optional<Call> plan(Role role) override {
-        constexpr std::int64_t successes_per_group = 10'000;
         constexpr std::uint64_t most_steps = 4;
-        if (groups_.back().successes >= successes_per_group) {
+        if (groups_.back().successes >= successes_per_group_) {
             begin_group();
         }
         const std::uint64_t count = 1 + random_.below(most_steps);
@@ -205,6 +205,7 @@ private:
 
     models::Isolation level_;
     std::string prefix_;
+    std::int64_t successes_per_group_;
     models::Judges judges_;  // by group
     Random random_{0};
     std::deque<Group> groups_;
@@ -219,19 +220,21 @@ private:
 
 }  // namespace
 
-WorkloadType list_append_workload() {
-    return {.name = "list-append",
-            .help =
-                "Appends to lists and reads them in transactions, and looks for the anomalies that "
-                "client.isolation forbids.",
-            .operations = {"read", "txn"},
-            .make =
-                [](const Context& context, const Options& options, const std::string& prefix) {
-                    return std::make_unique<ListAppendWorkload>(
-                        models::isolation_named(isolation_of(context.settings, options.promise)), prefix);
-                },
-            .settings = {isolation_setting()},
-            .optional_operations = {"delete"}};
+WorkloadType list_append_workload(std::int64_t successes_per_group) {
+    return {
+        .name = "list-append",
+        .help =
+            "Appends to lists and reads them in transactions, and looks for the anomalies that "
+            "client.isolation forbids.",
+        .operations = {"read", "txn"},
+        .make =
+            [successes_per_group](const Context& context, const Options& options, const std::string& prefix) {
+                return std::make_unique<ListAppendWorkload>(
+                    models::isolation_named(isolation_of(context.settings, options.promise)), prefix,
+                    successes_per_group);
+            },
+        .settings = {isolation_setting()},
+        .optional_operations = {"delete"}};
 }
 
 }  // namespace failover::workload

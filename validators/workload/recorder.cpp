@@ -21,6 +21,9 @@ Json number_in(const std::string& text) {
 
 }  // namespace
 
+Recorder::Recorder(Workload& workload, history::Writer* writer)
+    : workload_(workload), answering_(dynamic_cast<AnsweringWorkload*>(&workload)), writer_(writer) {}
+
 history::Faults Recorder::faults_of(const std::vector<FaultPeriod>& periods) const {
     history::Faults faults;
     for (const FaultPeriod& period : periods) {
@@ -31,7 +34,8 @@ history::Faults Recorder::faults_of(const std::vector<FaultPeriod>& periods) con
 }
 
 std::optional<Call> Recorder::begin(Role role, std::int64_t process, const std::string& node) {
-    std::optional<Call> call = workload_.plan(role);
+    std::optional<Call> call =
+        answering_ != nullptr ? answering_->plan_for(role, node) : workload_.plan(role);
     if (call) {
         begin(*call, process, node);
     }
@@ -73,15 +77,14 @@ void Recorder::end(Call& call, const Reply& reply) {
 
 // The batch was read after every other call had ended, so its reads can be recorded one after another.
 void Recorder::settle(const FinalRead& final_read, std::int64_t process) {
-    const auto* const answering = dynamic_cast<const AnsweringWorkload*>(&workload_);
     for (const auto& [key, value] : final_read.values) {
         Call call{.process = process,
                   .completion = history::Completion::ok,
                   .key = key,
                   .value = workload_.value_read_at(key, value),
                   .final = true};
-        if (answering != nullptr) {
-            call = answering->restated(std::move(call));
+        if (answering_ != nullptr) {
+            call = answering_->restated(std::move(call));
         }
         record_invocation(call);
         record_completion(call);

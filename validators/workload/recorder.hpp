@@ -8,10 +8,12 @@
 
 namespace failover::workload {
 
+class AnsweringWorkload;
+
 class Recorder {
 public:
     // Both outlive the recorder. `writer` may be null.
-    Recorder(Workload& workload, history::Writer* writer) : workload_(workload), writer_(writer) {}
+    Recorder(Workload& workload, history::Writer* writer);
 
     // The history's times count from the recorder's making.
     Time time_of(Instant instant) const { return instant - origin_; }
@@ -33,6 +35,7 @@ private:
     void record_completion(Call& call);
 
     Workload& workload_;
+    AnsweringWorkload* answering_;  // the same, if it is one
     history::Writer* writer_;
     Instant origin_ = Clock::now();
     history::Position position_ = 0;

@@ -16,17 +16,17 @@ const WorkloadType& workload::chosen_workload(const Context& context, const Syst
         });
     };
     // A level that the workload ignores is refused, so that nobody takes a pass for more than it is.
-    const auto if_level_fits = [&](const WorkloadType& type) -> const WorkloadType& {
+    const auto require_fitting_level = [&](const WorkloadType& type) {
         if (settings.given("client.isolation") && find_named(type.settings, "client.isolation") == nullptr) {
             settings.reject(
                 "client.isolation",
                 fmt::format("the workload {} has no transactions; set workload to list-append or bank",
                             type.name));
         }
-        return type;
     };
     if (!settings.given("workload")) {
-        return if_level_fits(usual);
+        require_fitting_level(usual);
+        return usual;
     }
     const std::vector<WorkloadType>& all = context.registry.workloads.all();
     const WorkloadType* const named = find_named(all, settings.text("workload"));
@@ -40,7 +40,8 @@ const WorkloadType& workload::chosen_workload(const Context& context, const Syst
                         fmt::format("{} needs a client that offers {}; this system can run only {}",
                                     named->name, join(named->operations), join(names_of(offered))));
     }
-    return if_level_fits(*named);
+    require_fitting_level(*named);
+    return *named;
 }
 
 void register_workloads(Registry& registry) {
@@ -78,6 +79,8 @@ void register_workloads(Registry& registry) {
                             monotonic});
     registry.workloads.add(workload::list_append_workload());
     registry.workloads.add(workload::bank_workload());
+    registry.workloads.add(workload::watch_workload());
+    registry.workloads.add(workload::lease_workload());
 }
 
 void register_system(Registry& registry, const System& system) {

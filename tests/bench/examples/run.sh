@@ -32,6 +32,11 @@ repeat zookeeper-stale-reads fail stale-read 5 60
 repeat zookeeper-no-fsync fail lost-write 5 60
 repeat postgres pass null 5 60
 repeat postgres-async fail lost-write 5 60
+repeat postgres-transactions pass null 5 60
+repeat postgres-write-skew fail G2-item 5 60
+repeat etcd-transactions pass null 5 60
+repeat etcd-watch pass null 5 60
+repeat etcd-lease pass null 5 60
 repeat patroni pass null 5 90
 repeat patroni-async fail lost-write 5 90
 repeat web-slo pass null

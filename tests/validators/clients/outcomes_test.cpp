@@ -32,6 +32,34 @@ TEST_F(Clients, DeletingNothingFailsInRedis) {
     expect_only_the_first_delete_to_succeed(*make_redis_client(context_for(server.address()), "n1"));
 }
 
+TEST_F(Clients, ARedisWriteCountsOnlyOnceWaitaofHasConfirmedEveryCopy) {
+    const std::map<std::string, std::string> errors{
+        {"*2\r\n:1\r\n:1\r\n", ""},
+        {"*2\r\n:0\r\n:1\r\n", "the write was not synced in time"},
+        {"*2\r\n:1\r\n:0\r\n", "too few replicas acknowledged"}};
+    for (const auto& one : errors) {
+        load::TcpServer server([&](load::TcpServer::Peer& peer) {
+            const std::string request = peer.read();
+            EXPECT_THAT(request, HasSubstr("WAITAOF\r\n$1\r\n1\r\n$1\r\n1\r\n$5\r\n24000\r\n"));
+            peer.write("+OK\r\n" + one.first);
+        });
+        const Strings keys{"client.timeout=30s", "redis.waitaof=true", "redis.wait=1"};
+        const Reply reply =
+            make_redis_client(context_for(server.address(), keys), "n1")->write("key", "value");
+        EXPECT_EQ(reply.outcome, one.second.empty() ? Outcome::ok : Outcome::info);
+        EXPECT_EQ(reply.error, one.second);
+    }
+}
+
+// The server has applied the write, whether it is too old for the command or keeps no append-only file.
+TEST_F(Clients, ARedisThatRefusesWaitaofLeavesTheWriteUnknownAndIsQuoted) {
+    const load::RedisServer server;
+    const Strings keys{"client.timeout=30s", "redis.waitaof=true"};
+    const Reply reply = make_redis_client(context_for(server.address(), keys), "n1")->write("key", "value");
+    EXPECT_EQ(reply.outcome, Outcome::info);
+    EXPECT_THAT(reply.error, HasSubstr("WAITAOF was refused: ERR"));
+}
+
 TEST_F(Clients, DeletingNothingFailsInZooKeeper) {
     const std::string address = start_server(R"(
         printf '%s\n' dataDir=data clientPortAddress=127.0.0.1 clientPort=$PORT preAllocSize=1024 \
@@ -62,6 +90,33 @@ TEST_F(Clients, ACommitWhoseWaitForAStandbyIsCancelledIsAcknowledged) {
     EXPECT_TRUE(wait_for(cancel, 30s));
     EXPECT_EQ(write.get().outcome, Outcome::ok);
     EXPECT_EQ(client->read("key").value, "value");
+    quit_server();
+}
+
+// Were the rest of a broken transaction sent on a new connection, each statement would commit by itself.
+TEST_F(Clients, APostgresTransactionThatBreaksOrIsLeftOpenCommitsNothing) {
+    const Context& context = context_for(start_server(R"(
+        PATH=/usr/lib/postgresql/15/bin:$PATH
+        initdb -D data -U postgres --auth trust --locale C --wal-segsize 1 --no-sync
+        exec postgres -D data -h 127.0.0.1 -p $PORT -k '')"));
+    const auto client = make_postgres_client(context, "n1");
+    ASSERT_TRUE(serves(*client));
+    const Request append{"txn", "list/", Json::parse(R"([["append", 1, 7], ["r", 1, null]])")};
+    EXPECT_EQ(client->invoke(append).outcome, Outcome::fail) << "the table is missing";
+    EXPECT_EQ(client->invoke(append).result, Json::parse(R"([["append", 1, 7], ["r", 1, [7]]])"));
+
+    PostgresConnection other = std::move(postgres_connections(context)[0]);
+    const Instant deadline = Clock::now() + 60s;
+    const std::string erase = "delete from failover_keys";
+    ASSERT_TRUE(other.run("begin", {}, deadline).ok());
+    ASSERT_TRUE(other.run_in_transaction(erase, {}, deadline).ok());
+    EXPECT_THAT(client->invoke(append).error, HasSubstr("lock timeout"));
+    // run() rolls the open transaction back first, so this commits nothing.
+    EXPECT_TRUE(other.run("commit", {}, deadline).ok());
+    ASSERT_TRUE(other.run("begin", {}, deadline).ok());
+    other.run_in_transaction("select pg_terminate_backend(pg_backend_pid())", {}, deadline);
+    EXPECT_EQ(other.run_in_transaction(erase, {}, deadline).outcome, Outcome::fail);
+    EXPECT_EQ(client->read("list/1").value, "7");
     quit_server();
 }
 

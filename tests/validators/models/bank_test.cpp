@@ -32,7 +32,8 @@ TEST(Bank, AGivenTotalAlsoJudgesTheFirstRead) {
 TEST(Bank, TheOpeningSetsTheTotalAndAReadMayComeFromBeforeIt) {
     EXPECT_THAT(kinds_of(judge_bank({"ok open [5 5]", "ok read [6 5]"})), ElementsAre("money-appeared"));
     EXPECT_THAT(kinds_of(judge_bank({"ok open [5 5]", "ok read [nil nil]", "ok read [6 4]"})), IsEmpty());
-    EXPECT_THAT(kinds_of(judge_bank({"ok open [5 5]", "ok read [5 nil]"})), ElementsAre("money-vanished"));
+    EXPECT_THAT(kinds_of(judge_bank({"ok open [5 5]", "ok read {0 5, 1 nil}"})),
+                ElementsAre("money-vanished"));
 }
 
 TEST(Bank, OneReadProvesNothingWithoutATotal) {

@@ -48,6 +48,8 @@ def store(key: str, value: Any) -> None:
 
 
 def transact(function: str, key: str, argument: Any, bug: str) -> Any:
+    if os.environ["FAILOVER_ISOLATION"] not in ("", "serializable"):
+        sys.exit("this store offers only serializable")
     if function == "balances":
         return {account: int(stored(f"{key}{account}")) for account in argument}
     if function == "open":

@@ -79,6 +79,9 @@ TEST_F(ScriptValidator, JudgesTransactions) {
     expect_failure("list-append linearizable txn read", "drops", "lost-element");
     expect_pass("bank", {"open", "transfer", "balances", "read"}, {"open", "transfer", "read"});
     expect_failure("bank linearizable open transfer balances read", "drops", "money-vanished");
+    const FinishedRun weak =
+        run_store("list-append durable txn read", "none", property("client.isolation", "read-committed"));
+    EXPECT_THAT(weak.out, HasSubstr("this store offers only serializable"));
 }
 
 TEST_F(ScriptValidator, JudgesSequences) {

@@ -1,6 +1,7 @@
 // Takes a workload through a task in one thread, with no clock to wait for.
 #pragma once
 
+#include <failover/workload/answering_workload.hpp>
 #include <failover/workload/recorder.hpp>
 
 #include "store.hpp"
@@ -11,12 +12,13 @@ class DrivenWorkload : public StoreTest {
 protected:
     using Server = std::function<Reply(const Request&)>;
 
-    // `keys` are "key=value", and one of them names the workload.
-    void begin(const Strings& keys, Server server) {
+    // `keys` are "key=value", and one of them names the workload, unless `type` is given.
+    void begin(const Strings& keys, Server server, const std::optional<WorkloadType>& type = {}) {
         registry = {};
         configure(keys);
         const Options options = Options::from(*context, registry.systems.at("memory"));
-        driven = registry.workloads.at(context->settings.text("workload")).make(*context, options, "task/");
+        driven = (type ? *type : registry.workloads.at(context->settings.text("workload")))
+                     .make(*context, options, "task/");
         recorder.emplace(*driven, nullptr);
         client_.server = std::move(server);
         run_plan(&Workload::plan_set_up);

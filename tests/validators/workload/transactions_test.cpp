@@ -130,17 +130,17 @@ TEST_F(TransactionWorkloads, OldSnapshotsBreakOnlyStrictSerializability) {
 }
 
 TEST_F(TransactionWorkloads, AGroupThatWasJudgedEarlyKeepsItsViolationAndGetsAFinalRead) {
-    begin_with({"workload=list-append"});
+    begin({}, [this](const Request& request) { return database.serve(request); }, list_append_workload(1000));
     database.flaw = Flaw::commits_refused;
     take_turns(100);
     database.flaw = Flaw::none;
-    take_turns(20'000);
+    take_turns(2000);
     ASSERT_TRUE(database.values.contains("task/3/0"));
-    database.values.erase("task/0/100");
+    database.values.erase("task/0/50");
     const Judgement judgement = conclude();
     ASSERT_THAT(kinds_in(judgement), ElementsAre("G1a", "lost-element"));
     EXPECT_THAT(to_text(judgement.findings[1].witness),
-                HasSubstr("to list 100 under task/0/ was acknowledged"));
+                HasSubstr("to list 50 under task/0/ was acknowledged"));
 }
 
 TEST_F(TransactionWorkloads, AnAnswerThatIsLeftOutIsTheClientsErrorAndNoEmptyList) {
