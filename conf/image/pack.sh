@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 mkdir -p "$tree"/{bin,etc,lib}
-mkdir -pm 1777 "$tree/tmp"
+install -d -m 1777 "$tree/tmp"
 cp /bin/busybox "$tree/bin"
 for applet in $(/bin/busybox --list); do
     [[ -e $tree/bin/$applet ]] || ln -s busybox "$tree/bin/$applet"

@@ -57,7 +57,7 @@ written() {
 
 # volume NAMESPACE CLAIM: a volume for that claim, since the rig has no provisioner.
 volume() {
-    mkdir -pm 777 "/var/lib/$1-$2"
+    install -d -m 777 "/var/lib/$1-$2"
     kubectl apply --filename - >/dev/null <<END
 {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "$1-$2"},
  "spec": {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], "hostPath": {"path": "/var/lib/$1-$2"},
