@@ -21,6 +21,6 @@ get_property(systems GLOBAL PROPERTY FAILOVER_SYSTEMS)
 list(TRANSFORM systems REPLACE ".+" "$<$<TARGET_EXISTS:system_\\0>:${PROJECT_BINARY_DIR}/systems/libsystem_\\0.so>")
 add_custom_target(archives
   COMMAND ${make} ${PROJECT_BINARY_DIR}/package/failover-${suffix} "${install}" "${systems}"
-  COMMAND ${CMAKE_COMMAND} -E copy ${agent_archive} ${PROJECT_BINARY_DIR}/package
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${agent_archive} ${PROJECT_BINARY_DIR}/package
   COMMAND_EXPAND_LISTS VERBATIM)
 add_dependencies(archives all_programs)

@@ -15,6 +15,23 @@ is_clean etcd-0 etcd-1 || fail "a fault was left on etcd-0"
 finds_stale_reads limited default
 loses_its_agent etcd-1 etcd-0
 
+# A cut holds through a Service's address, in both directions.
+for pod in etcd-0 etcd-1; do
+    kubectl expose pod "$pod" --name "only-$pod" --port 2380 >/dev/null
+done
+calls() {
+    nsenter --target "$(server_of "$1")" --net curl --silent --max-time 0.5 --output /dev/null \
+        "http://$(kubectl get service "only-$2" --output 'jsonpath={.spec.clusterIP}'):2380/version"
+}
+await 20 calls etcd-0 etcd-1
+await 20 calls etcd-1 etcd-0
+written through.xml etcd/Failover.xml '<action type="Partition" target="etcd-0" duration="4s"/>'
+begin through through.xml
+if calls etcd-0 etcd-1 || calls etcd-1 etcd-0; then
+    fail "the cut leaks through a ClusterIP"
+fi
+ends_with 0 through
+
 # A server that exits of a disk fault takes the fault with it, and the run says so.
 written exits.xml etcd/Failover.xml '<action type="DiskError" target="role:follower" duration="8s"/>'
 exits 0 failover run exits.xml --out exits
