@@ -12,7 +12,6 @@ public:
     Kubectl(const std::string& context, const std::string& space);
 
     const CliTool& cli() const { return cli_; }
-    const std::string& context() const { return context_; }
     const std::string& space() const { return namespace_; }
     // "context staging (https://10.0.0.1:6443), namespace db"
     std::string describe() const;
