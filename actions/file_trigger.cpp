@@ -208,6 +208,7 @@ ActionType watch_files_action() {
     ActionType type = agent_action(fault_type(watch_type));
     // Stopping the service is left to on.file, whose action counts it as out of action.
     std::erase_if(type.params, [](const Setting& param) { return param.name == "stop.at"; });
+    type.only_observes = true;
     return type;
 }
 

@@ -21,7 +21,8 @@ ActionType wait_action() {
             .kind = ActionClass::operation,
             .needs_service = false,
             .make = [](const ActionCall& /*call*/) { return std::make_unique<Wait>(); },
-            .cancellable = true};
+            .cancellable = true,
+            .only_observes = true};
 }
 
 }  // namespace failover

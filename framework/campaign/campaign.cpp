@@ -172,11 +172,10 @@ bool Campaign::check_after(Duration rest, HealthGate& health) {
         health.await_recovery(context_.settings.duration("recovery.timeout"),
                               context_.settings.duration("recovery.uptime"), abort_.get_token());
     if (!state.healthy() && !abort_.stop_requested()) {
-        report(state.blind ? state.blindness()
-                           : Finding{Verdict::fail,
-                                     state.diverged ? "replica-diverged" : "never-recovered",
-                                     "the cluster is unhealthy between tasks, and did not recover",
-                                     {{"lines", split(state.problem, '\n')}}},
+        report(state.blind
+                   ? state.blindness()
+                   : Finding{Verdict::fail, state.diverged ? "replica-diverged" : "never-recovered",
+                             "the cluster is unhealthy between tasks, and did not recover", state.witness()},
                state.dead());
     }
     const std::optional<Finding> exit = state.healthy() ? exits_.check() : std::nullopt;

@@ -133,10 +133,6 @@ void excuse_interrupted_operations(const Context& context, TaskResult& result) {
 
 }  // namespace
 
-bool only_observes(std::string_view type) {
-    return type == "Wait" || type == "WatchFiles";
-}
-
 std::string describe_idleness(const Context& context, const ActionResult& action) {
     if (!action.period) {
         return fmt::format("{} was {}", action.plan.type, action.applied.reason());
@@ -174,7 +170,9 @@ std::optional<Finding> judge_contact(const CampaignParts& parts, TaskResult& res
                               {{"lines", {"If that is as intended, give the action idle=\"allow\"."}}}};
         }
     }
-    const auto observes = [](const ActionResult& action) { return only_observes(action.plan.type); };
+    const auto observes = [&](const ActionResult& action) {
+        return parts.context.registry.actions.at(action.plan.type).only_observes;
+    };
     const auto first_fault = std::ranges::find_if_not(result.actions, observes);
     const bool has_fault = first_fault != result.actions.end();
     const auto is_merely_idle = [&](const ActionResult& action) {

@@ -6,9 +6,6 @@
 
 namespace failover {
 
-// Whether actions of this type inject nothing.
-bool only_observes(std::string_view type);
-
 // Fills in `hidden_by`, and replaces the findings of the actions that met nothing. Returns the finding for a
 // task in which nothing met anything, unless an action's own says so already.
 std::optional<Finding> judge_contact(const CampaignParts& parts, TaskResult& result);

@@ -14,6 +14,14 @@ std::vector<Reach> Checkup::dead() const {
     return reaches;
 }
 
+Json Checkup::witness() const {
+    Json witness = {{"lines", split(problem, '\n')}};
+    if (std::ranges::any_of(services, &UnreadyService::stays_down)) {
+        witness["exited"] = true;
+    }
+    return witness;
+}
+
 Finding Checkup::blindness() const {
     Strings lines = split(problem, '\n');
     const std::string message = "cannot tell whether the cluster is healthy: " + lines.at(0);

@@ -19,6 +19,8 @@ struct Checkup : Health {
 
     // The services among those that have no process.
     std::vector<Reach> dead() const;
+    // The problem's `lines`, and `exited` if a service has ended that nothing will start again.
+    Json witness() const;
     // For a checkup that is blind.
     Finding blindness() const;
 };

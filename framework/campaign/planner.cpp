@@ -27,9 +27,8 @@ void check_action_names(const Context& context) {
 
 // Otherwise the task would wait out action.timeout for a node with that role.
 void require_known_roles(const Task& task, const Context& context, const ChosenComponents& chosen) {
-    const Settings& settings = context.settings;
-    const bool has_roles = settings.given("script.roles") ||
-                           (!chosen.checker->inert && chosen.checker->name != "ScriptClusterChecker");
+    const std::string& key = chosen.checker->roles_key;
+    const bool has_roles = !chosen.checker->inert && (key.empty() || context.settings.given(key));
     for (const PlannedAction& action : task.actions) {
         if (!has_roles && Target::parse(action.target).has(Selector::Kind::role)) {
             throw InputError(fmt::format(

@@ -1,4 +1,7 @@
+#include <cstdlib>
+
 #include <fmt/core.h>
+#include <sys/sysinfo.h>
 
 #include <failover/campaign/recovery.hpp>
 
@@ -37,7 +40,7 @@ Finding never_recovered(const Checkup& health, const TaskResult& result, Duratio
         dead != health.services.end()) {
         message = fmt::format("{} on {} died by itself, and {}", dead->service, dead->node, message);
     }
-    return {Verdict::fail, "never-recovered", message, {{"lines", split(health.problem, '\n')}}};
+    return {Verdict::fail, "never-recovered", message, health.witness()};
 }
 
 }  // namespace
@@ -49,6 +52,25 @@ void excuse_starved_recovery(Judgement& recovery, Duration stalled, Duration tim
             finding.kind = "controller-starved";
             finding.message +=
                 ", but the controller itself was starved of CPU for " + format_seconds(stalled);
+        }
+    }
+}
+
+double machine_load() {
+    double load = 0;
+    getloadavg(&load, 1);
+    return load / get_nprocs();
+}
+
+void excuse_overloaded_lab(Judgement& judgement, double load, Duration lasted) {
+    constexpr double heaviest_load = 10;
+    for (Finding& finding : judgement.findings) {
+        if ((finding.kind == "outage" || finding.kind == "never-recovered") && load >= heaviest_load &&
+            lasted >= 30s) {
+            finding.verdict = Verdict::inconclusive;
+            finding.kind = "lab-starved";
+            finding.message +=
+                fmt::format(", but the lab's machine had a load of {:.0f} for each processor", load);
         }
     }
 }
@@ -69,7 +91,10 @@ Judgement await_recovery(const CampaignParts& parts, DataValidator& validator, T
     if (health.healthy() || health.damaged) {
         event::emit(parts.context.events,
                     event::Recovered{timeline.task, between(healed, converged).count()});
-        validator.await_successes(timeout, stop);
+        // An endpoint that has let no fault begin is probably a wrong address, and has had its time.
+        if (!result.actions.empty() || settings.given_under("client.endpoint").empty()) {
+            validator.await_successes(timeout, stop);
+        }
         sleep_until(end_of_exits(result), stop);
         health = health.damaged
                      ? parts.health.await(0ms, stop)

@@ -13,4 +13,12 @@ Judgement await_recovery(const CampaignParts& parts, DataValidator& validator, T
 // `timeout` for recovery. A machine that is so short of CPU starves a lab's servers too.
 void excuse_starved_recovery(Judgement& recovery, Duration stalled, Duration timeout);
 
+// The threads that ran or waited to, for each processor, averaged over about the last minute.
+double machine_load();
+
+// Makes an outage or a failure to recover inconclusive if a lab's machine had ten times its fill of `load`.
+// Its servers are then starved, though the controller, which mostly sleeps, may not be. A minute's average
+// says nothing about a task that `lasted` under 30 s.
+void excuse_overloaded_lab(Judgement& judgement, double load, Duration lasted);
+
 }  // namespace failover

@@ -154,6 +154,7 @@ RoundResult run_round(const CampaignParts& parts, const Task& task, DataValidato
     for (const auto& tool : parts.tools) {
         tool->task_began(task.timestamp);
     }
+    const Instant began = Clock::now();
     validator.start(task.timestamp);
     Judgement judgement;
     TaskResult result = act(parts, task, validator, judgement);
@@ -178,6 +179,9 @@ RoundResult run_round(const CampaignParts& parts, const Task& task, DataValidato
         result.timeline.recovered || (data.worst() != nullptr && data.worst()->kind == "replica-diverged");
     judgement.add(data_first ? data : recovery);
     judgement.add(data_first ? recovery : data);
+    if (result.dead.empty() && parts.context.topology.traits.sandboxed) {
+        excuse_overloaded_lab(judgement, machine_load(), since(began));
+    }
     for (const auto& tool : parts.tools) {
         const Judgement of_tool = tool->task_ended(result.timeline, parts.stops.abort);
         judgement.add(of_tool);

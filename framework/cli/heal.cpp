@@ -1,4 +1,5 @@
 #include <failover/base/log.hpp>
+#include <failover/core/unobservable.hpp>
 #include <failover/report/heartbeat.hpp>
 #include <failover/run/setup.hpp>
 #include <failover/script/heal_journal.hpp>
@@ -48,6 +49,17 @@ int heal_in_sandbox(const Setup& setup) {
     return 0;
 }
 
+// A server may not have survived its fault, and a heal that said nothing would pass for a healthy cluster.
+void warn_of_stopped_services(Cluster& cluster) {
+    try {
+        for (const std::string& stopped : cluster.stopped_services()) {
+            log::warning("no fault holds it down, but {}", stopped);
+        }
+    } catch (const Unobservable& error) {
+        log::warning("cannot tell whether the services run: {}", error.what());
+    }
+}
+
 int remove_copied_agents(Cluster& cluster) {
     int status = 0;
     for (const Node& node : cluster.topology().nodes) {
@@ -93,6 +105,7 @@ int heal_cluster(const RunOptions& options, bool remove_agent) {
         return exit_status(Verdict::error);
     }
     std::cout << "no fault is in force\n";
+    warn_of_stopped_services(*setup.cluster);
     return remove_agent ? remove_copied_agents(*setup.cluster) : 0;
 }
 

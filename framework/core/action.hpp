@@ -91,6 +91,8 @@ struct ActionType {
     std::string service_supplies;
     // inject() may be stopped half-way when schedule.hours end, since heal() undoes whatever it has done.
     bool cancellable = false;
+    // It injects nothing, so it cannot stand in for a fault of its task that met nothing.
+    bool only_observes = false;
 };
 
 }  // namespace failover

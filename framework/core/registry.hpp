@@ -27,7 +27,8 @@ struct Component {
     // Optional, and called if the component is not chosen: says what of the configuration goes unused then,
     // or nothing. May throw InputError.
     std::function<std::string(const Context&)> if_unused;
-    bool inert = false;  // it does nothing, and is the default of its kind
+    bool inert = false;     // it does nothing, and is the default of its kind
+    std::string roles_key;  // of a cluster checker: a key without which it tells no roles
 };
 
 // Which nodes of a system's service answer reads from a copy of their own.

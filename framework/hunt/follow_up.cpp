@@ -31,14 +31,15 @@ std::optional<LabJob> FollowUp::next(Duration budget) {
     }
 }
 
-void FollowUp::adopt_schedule(const fs::path& dir, std::string rate) {
+void FollowUp::adopt_schedule(const fs::path& dir, int failures, int runs) {
     std::vector<PlannedAction> actions;
     for (const RecordedTask& record : read_journal(dir / "tasks.jsonl")) {
         actions.insert(actions.end(), record.task.actions.begin(), record.task.actions.end());
     }
     find_.confirmed = true;
     find_.shrunk.emplace(dir);
-    find_.rate = std::move(rate);
+    find_.rate = fmt::format("{} of {}", failures, runs);
+    find_.only_passed = failures == 0;
     find_.faults = families_of(actions);
     std::ranges::transform(actions, std::back_inserter(find_.schedule), describe_plan);
     log::info("{} fails again on a fresh lab, with {}", find_.kind,
@@ -55,7 +56,7 @@ LabJob FollowUp::without_faults() {
                                                     account.failures.end();
         files_.tidy(name, failed);
         if (failed) {
-            adopt_schedule(files_.dir_of(name), "1 of 1");
+            adopt_schedule(files_.dir_of(name), 1, 1);
         } else {
             step_ = Step::shrink;
         }
@@ -75,11 +76,13 @@ LabJob FollowUp::confirm() {
         const bool was_judged =
             account.failed() || (account.result.verdict == Verdict::pass && !account.result.interrupted);
         find_.retried = find_.retried || was_judged;
+        if (was_judged) {
+            log::info("{} {} on a fresh lab", find_.kind, find_.confirmed ? "is confirmed" : "did not show");
+        } else {
+            log::warning("{} got no verdict on a fresh lab: {}", find_.kind,
+                         printable(files_.reason_of(name, account)));
+        }
         files_.tidy(name, false);
-        log::info("{} {} on a fresh lab", find_.kind,
-                  find_.confirmed ? "is confirmed"
-                  : was_judged    ? "did not show"
-                                  : "got no verdict");
         step_ = find_.confirmed                       ? Step::shrink
                 : ++confirmations_tried_ < most_tries ? Step::confirm
                                                       : Step::done;
@@ -100,7 +103,7 @@ LabJob FollowUp::shrink(Duration budget) {
         const bool reproduced = failures > 0 || fs::exists(files_.dir_of(name) / "report.html");
         files_.tidy(name, reproduced);
         if (reproduced) {
-            adopt_schedule(files_.dir_of(name), fmt::format("{} of {}", failures, record.value("runs", 0)));
+            adopt_schedule(files_.dir_of(name), failures, record.value("runs", 0));
         } else {
             log::info("{} did not show again while it was being shrunk", find_.kind);
         }

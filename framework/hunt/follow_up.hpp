@@ -25,7 +25,7 @@ private:
     LabJob without_faults();
     LabJob confirm();
     LabJob shrink(Duration budget);
-    void adopt_schedule(const fs::path& dir, std::string rate);
+    void adopt_schedule(const fs::path& dir, int failures, int runs);
 
     const TrialFiles& files_;
     Find find_;

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <failover/base/log.hpp>
-#include <failover/campaign/contact.hpp>
 #include <failover/hunt/hunt.hpp>
 #include <failover/run/run_directory.hpp>
 
@@ -176,7 +175,8 @@ void Hunt::count_tasks(const Trial& trial, const RunAccount& account) {
         ++record_.tried["loads"][trial.load];
         Strings types;
         for (const event::ActionRecord& action : task.actions) {
-            if (action.proven && action.contact != 0 && !only_observes(action.type) &&
+            if (action.proven && action.contact != 0 &&
+                !setup_.context.registry.actions.at(action.type).only_observes &&
                 !contains(types, action.type)) {
                 ++record_.tried["faults"][types.emplace_back(action.type)];
             }
@@ -197,7 +197,8 @@ bool Hunt::note_failure(const Trial& trial, const std::string& name, const Strin
                     .workload = trial.workload,
                     .load = trial.load,
                     .kinds = account.failures,
-                    .faults = families_of(actions)};
+                    .faults = families_of(actions),
+                    .exited = account.result.witness.contains("exited")};
     const auto is_open = [&](const Find& known) {
         return std::ranges::any_of(follow_ups_,
                                    [&](const FollowUp& each) { return each.find().run == known.run; });
@@ -205,7 +206,7 @@ bool Hunt::note_failure(const Trial& trial, const std::string& name, const Strin
     // A find that could not be confirmed gives way to the next of its kind, which may be.
     const auto known =
         std::ranges::find_if(record_.finds, [&](const Find& each) { return each.explains(find); });
-    if (known != record_.finds.end() && (known->counts() || known->shows_exit() || is_open(*known))) {
+    if (known != record_.finds.end() && (known->counts() || known->exited || is_open(*known))) {
         known->note_sightings(1);
         if (planner_ && known->shrunk) {
             planner_->discourage(known->faults.empty() || account.tasks.empty()
@@ -226,7 +227,7 @@ void Hunt::end_trial(const Trial& trial, const std::string& name, const Strings&
     constexpr int bad_input_status = 3;
     read_survey(name);
     const RunAccount account = RunAccount::of(files_.dir_of(name));
-    const std::string reason = account.result.reason.empty() ? files_.output_of(name) : account.result.reason;
+    const std::string reason = files_.reason_of(name, account);
     if ((!survey_ || name == "1") && status == bad_input_status) {
         throw InputError(reason);
     }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <failover/base/error.hpp>
-#include <failover/campaign/contact.hpp>
 #include <failover/hunt/hunt_record.hpp>
 #include <failover/hunt/hunt_report.hpp>
 #include <failover/record/fields.hpp>
@@ -11,7 +10,7 @@
 namespace failover::hunt {
 
 FAILOVER_RECORD(Find, kind, message, seconds, run, shrunk, confirmed, retried, times_seen, workload, load,
-                kinds, faults, schedule, rate)
+                kinds, faults, schedule, rate, only_passed, exited)
 FAILOVER_RECORD(CrashPoint, phase, call, file, count, first_ms, armed, fired)
 FAILOVER_RECORD(HuntRecord, format, ending, reason, file, system, labels, seed, shard_count, shards, seconds,
                 trials, verdicts, tried, crash_points, left_out, troubles, explanations, offered, spoilt,
@@ -27,8 +26,8 @@ void add_counts(Counts& sums, const Counts& more) {
 
 void take_schedule(Find& into, const Find& other) {
     if (other.shrunk && (!into.shrunk || other.schedule.size() < into.schedule.size())) {
-        std::tie(into.shrunk, into.schedule, into.rate, into.faults) =
-            std::tie(other.shrunk, other.schedule, other.rate, other.faults);
+        std::tie(into.shrunk, into.schedule, into.rate, into.only_passed, into.faults) =
+            std::tie(other.shrunk, other.schedule, other.rate, other.only_passed, other.faults);
     }
 }
 
@@ -52,14 +51,9 @@ bool Find::depends_on_time() const {
            kind.starts_with("load-") || kind.starts_with("threshold");
 }
 
-bool Find::shows_exit() const {
-    return kind == "never-recovered" && message.find(" exited with status ") != std::string::npos &&
-           message.find("script.checker") == std::string::npos;
-}
-
 void Find::note_sightings(std::int64_t count) {
     times_seen += count;
-    confirmed = confirmed || !depends_on_time() || shows_exit();
+    confirmed = confirmed || !depends_on_time() || exited;
 }
 
 bool Find::explains(const Find& other) const {
@@ -67,9 +61,8 @@ bool Find::explains(const Find& other) const {
     const bool looks_alike = std::ranges::find_first_of(kinds, other.kinds) != kinds.end() ||
                              (needs_no_fault && workload == other.workload && !other.depends_on_time());
     // One that may never be confirmed must not hide a failure under other faults, which may be.
-    const bool fits_any_fault = !shrunk && (counts() || shows_exit());
-    return looks_alike && depends_on_time() == other.depends_on_time() &&
-           shows_exit() == other.shows_exit() &&
+    const bool fits_any_fault = !shrunk && (counts() || exited);
+    return looks_alike && depends_on_time() == other.depends_on_time() && exited == other.exited &&
            (fits_any_fault || std::ranges::includes(other.faults, faults));
 }
 
@@ -82,7 +75,7 @@ Strings families_of(const std::vector<PlannedAction>& actions) {
         } else if (contains(Strings{"Partition", "PauseProcess", "NetworkDown", "NetworkFlap"},
                             action.type)) {
             families.insert("silence");
-        } else if (!only_observes(action.type)) {
+        } else if (!contains(Strings{"Wait", "WatchFiles"}, action.type)) {
             families.insert(action.type);
         }
     }

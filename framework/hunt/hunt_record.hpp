@@ -20,15 +20,15 @@ struct Find {
     std::int64_t times_seen = 1;
     std::string workload;
     std::string load;
-    Strings kinds;     // of every failure in the tasks that showed it
-    Strings faults;    // the families of fault in the shrunk schedule, or until then in its trial
-    Strings schedule;  // the shrunk one's actions, in words
-    std::string rate;  // how often that failed: "3 of 3"
+    Strings kinds;             // of every failure in the tasks that showed it
+    Strings faults;            // the families of fault in the shrunk schedule, or until then in its trial
+    Strings schedule;          // the shrunk one's actions, in words
+    std::string rate;          // how often that failed: "3 of 3"
+    bool only_passed = false;  // it was shrunk to the very edge, and has passed each time since
+    bool exited = false;       // a server has exited by itself, so waiting longer would change nothing
 
     // A starved machine can cause such a failure, so it counts only once it is confirmed.
     bool depends_on_time() const;
-    // Whether a server has exited by itself. Waiting longer would change nothing then.
-    bool shows_exit() const;
     bool counts() const { return confirmed || !depends_on_time(); }
     // Counts further sightings. They confirm a find that no starved machine can explain.
     void note_sightings(std::int64_t count);

@@ -53,8 +53,7 @@ std::string standing_of(const Find& find) {
 }
 
 std::string replay_of(const Find& find) {
-    // A schedule that was shrunk to the very edge may have passed each time since.
-    const bool is_reliable = find.shrunk && !find.rate.starts_with("0 ");
+    const bool is_reliable = find.shrunk && !find.only_passed;
     return ReplayCommand(program_invocation_name, is_reliable ? *find.shrunk : find.run, true).start();
 }
 

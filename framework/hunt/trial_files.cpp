@@ -88,7 +88,10 @@ std::string TrialFiles::refusal_of(const Registry& registry, const std::string& 
     }
 }
 
-std::string TrialFiles::output_of(const std::string& name) const {
+std::string TrialFiles::reason_of(const std::string& name, const RunAccount& account) const {
+    if (!account.result.reason.empty()) {
+        return account.result.reason;
+    }
     constexpr std::string_view prefix = " error: ";
     const std::string lines = tail_file(dir_of(name + ".txt"), 3);
     const std::size_t error = lines.rfind(prefix);

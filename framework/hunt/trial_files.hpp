@@ -31,8 +31,8 @@ public:
     LabJob command(const std::string& name, Strings arguments) const;
     // Why the saved configuration cannot run with this workload, or empty.
     std::string refusal_of(const Registry& registry, const std::string& workload, bool takes_isolation) const;
-    // The error that the job printed, or else its last lines.
-    std::string output_of(const std::string& name) const;
+    // The reason for the run's verdict. Without one, the error that the job printed, or else its last lines.
+    std::string reason_of(const std::string& name, const RunAccount& account) const;
     // Removes what the job needed, and its run too unless that is to be kept.
     void tidy(const std::string& name, bool keep_run) const;
 

@@ -46,6 +46,13 @@ std::size_t end_of_path(const std::string& text, std::size_t start, std::size_t 
                : std::min(text.find_first_of(" \t\r\n\"'$;:,|&<>()`", rest), text.size());
 }
 
+// An action's `file` and `on.file`, and a service's `clock.file`, are about files on a node.
+bool names_controller_file(const Element& element, const std::string& attribute) {
+    return element.name != "action" && attribute != "clock.file" &&
+           (attribute.ends_with(".file") ||
+            contains(Strings{"file", "tls.ca", "tls.cert", "tls.key"}, attribute));
+}
+
 class ConfigSaver {
 public:
     ConfigSaver(const Config& config, const Declarations& declarations, fs::path run_dir)
@@ -188,10 +195,9 @@ private:
         return names_file ? reference_to(settings_.path(name)) : relocated(value.text, value.origin);
     }
 
-    std::string saved_attribute(const std::string& name, const std::string& text, const Origin& origin) {
-        const bool names_file = name == "file" || name.ends_with(".file") || name == "tls.ca" ||
-                                name == "tls.cert" || name == "tls.key";
-        if (!names_file || trim(text).empty()) {
+    std::string saved_attribute(const Element& element, const std::string& name, const std::string& text) {
+        const Origin& origin = element.origin;
+        if (!names_controller_file(element, name) || trim(text).empty()) {
             return relocated(text, origin);
         }
         const fs::path file = origin.directory() / trim(config_.expand(text, origin));
@@ -206,7 +212,7 @@ private:
         for (const auto& [name, text] : element.attributes) {
             saved.attributes[name] = is_command_attribute(element, name)
                                          ? portable_command(config_, text, element.origin, script_dir_)
-                                         : saved_attribute(name, text, element.origin);
+                                         : saved_attribute(element, name, text);
         }
         for (const Element& child : element.children) {
             saved.children.push_back(saved_element(child));

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <failover/mysql/mysql.hpp>
 #include <failover/mysql/table.hpp>
 #include <failover/transport/server_choice.hpp>
@@ -62,6 +64,7 @@ class MysqlClient final : public Client {
 public:
     MysqlClient(const Context& context, const std::string& node)
         : timeout_(context.settings.duration("client.timeout")),
+          reads_lock_(mysql_level_of(context.settings) == "serializable"),
           table_(context.settings),
           servers_(mysql_connections(context, node)),
           caught_up_(mysql_connections(context, node, true)) {}
@@ -70,8 +73,12 @@ public:
         if (!workload::is_transaction(request.f)) {
             return Client::invoke(request);
         }
+        const Instant until = deadline();
+        if (const MysqlAnswer rows = add_rows_of_lists(request, until); !rows.ok() && !rows.lacks_table()) {
+            return reply({Outcome::fail, rows.error, rows.code});
+        }
         Json result;
-        Reply answer = reply(MysqlTransaction(server(), table_, deadline()).run(request, result));
+        Reply answer = reply(MysqlTransaction(server(), table_, until).run(request, result));
         answer.result = answer.outcome == Outcome::ok ? std::move(result) : Json();
         return answer;
     }
@@ -139,6 +146,25 @@ private:
     MysqlConnection& server() { return servers_.at(choice_.index()); }
     MysqlConnection& caught_up_server() { return caught_up_.at(choice_.index()); }
 
+    // At SERIALIZABLE, a read of a missing row locks the gap where it would be. Such locks never wait for an
+    // insert, so busy readers would keep every new list from being written, as if the server were down.
+    MysqlAnswer add_rows_of_lists(const Request& request, Instant until) {
+        constexpr std::size_t most_remembered = 1000;
+        Strings keys = reads_lock_ && request.f == "txn" ? workload::keys_touched_by(request) : Strings();
+        std::erase_if(keys, [this](const std::string& key) { return lists_with_rows_.contains(key); });
+        if (keys.empty()) {
+            return {Outcome::ok};
+        }
+        if (lists_with_rows_.size() > most_remembered) {
+            lists_with_rows_.clear();
+        }
+        MysqlAnswer answer = server().run(table_.add_empty(keys), until);
+        if (answer.ok()) {
+            lists_with_rows_.insert(keys.begin(), keys.end());
+        }
+        return answer;
+    }
+
     // Also leaves a server that did not serve.
     Reply reply(const MysqlAnswer& answer) {
         Reply result{.outcome = answer.outcome, .error = answer.error, .node = server().node()};
@@ -162,6 +188,8 @@ private:
     }
 
     Duration timeout_;
+    bool reads_lock_;
+    std::set<std::string> lists_with_rows_;
     MysqlTable table_;
     // Tasks use the first, with the servers' own wsrep_sync_wait. The final read and the comparison use the
     // second.

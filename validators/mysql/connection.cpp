@@ -38,8 +38,9 @@ MYSQL* new_mysql_handle() {
     return handle;
 }
 
-// SQL's level for mysql.level, or else for client.isolation.
-std::string sql_level_of(const Settings& settings) {
+}  // namespace
+
+std::string mysql_level_of(const Settings& settings) {
     const std::string level =
         settings.text(settings.given("mysql.level") ? "mysql.level" : "client.isolation");
     if (level.empty() || level.ends_with("serializable")) {
@@ -47,8 +48,6 @@ std::string sql_level_of(const Settings& settings) {
     }
     return level == "read-committed" ? "read committed" : "repeatable read";
 }
-
-}  // namespace
 
 bool MysqlAnswer::found_no_server() const {
     return code == CR_CONNECTION_ERROR && error.ends_with(fmt::format("({})", ECONNREFUSED));
@@ -229,7 +228,7 @@ MysqlConnection::MysqlConnection(const Context& context, Endpoint endpoint, bool
         fmt::format(
             "set autocommit = 1, completion_type = 0, innodb_lock_wait_timeout = {}, wait_timeout = {}",
             seconds, 2 * seconds + 5),
-        "set session transaction isolation level " + sql_level_of(context.settings)};
+        "set session transaction isolation level " + mysql_level_of(context.settings)};
     if (catches_up) {
         session_statements_.emplace_back("set wsrep_sync_wait = 15");
     }

@@ -72,6 +72,9 @@ private:
     bool in_transaction_ = false;
 };
 
+// SQL's level for mysql.level, or else for client.isolation, in lower case.
+std::string mysql_level_of(const Settings& settings);
+
 // One for each node of the service `mysql`, or only for `node` if that is not empty.
 std::vector<MysqlConnection> mysql_connections(const Context& context, const std::string& node = "",
                                                bool catches_up = false);

@@ -39,6 +39,14 @@ std::string MysqlTable::append(const std::string& key, const std::string& elemen
         mysql_literal(key), mysql_literal(element));
 }
 
+std::string MysqlTable::add_empty(const Strings& keys) const {
+    Strings rows;
+    std::ranges::transform(keys, std::back_inserter(rows), [](const std::string& key) {
+        return fmt::format("({}, '')", mysql_literal(key));
+    });
+    return fmt::format("insert ignore into {} values {}", name_, join(rows));
+}
+
 std::string MysqlTable::replace(const std::string& key, const std::string& expected,
                                 const std::string& value) const {
     return fmt::format("update {} set value = {} where name = {} and value = {}", name_, mysql_literal(value),

@@ -14,6 +14,8 @@ public:
     std::string put(const std::string& key, const std::string& value) const;
     // Adds to the elements that the key holds, separated by commas.
     std::string append(const std::string& key, const std::string& element) const;
+    // Gives each of the keys that has no row an empty value.
+    std::string add_empty(const Strings& keys) const;
     std::string replace(const std::string& key, const std::string& expected, const std::string& value) const;
     // A row for each key that exists, with its value.
     std::string fetch(const Strings& keys) const;

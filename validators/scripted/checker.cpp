@@ -169,6 +169,7 @@ Component<ClusterChecker> script_cluster_checker() {
             return std::make_unique<ScriptClusterChecker>(context, trouble);
         }};
     checker.chosen_by = names_of(checker.settings);
+    checker.roles_key = "script.roles";
     return checker;
 }
 

@@ -15,7 +15,6 @@ for name in $names; do
         exit 3
     fi
     prepare "$release"
-    [[ ! -e $home/bin/valkey-server ]] || ln -sf valkey-server "$home/bin/redis-server"
     echo "-- $name: $release"
     PATH=$home/bin:$PATH "$failover" hunt "$cluster" "${definitions[@]}" --budget "${BUDGET:-3600}s" \
         ${JOBS:+--jobs "$JOBS"} --out "$scratch/$name" 2>"$scratch/$name.log" || status=1

@@ -61,6 +61,16 @@ TEST_F(HostsBySsh, HealUndoesWhatADeadCampaignLeft) {
     EXPECT_FALSE(fleet.etcd_is_paused(0));
 }
 
+TEST_F(RealHosts, HealWarnsOfAServerThatIsDownWithNoFault) {
+    const fs::path file = write_campaign(fleet, start_agents() + long_pause);
+    EXPECT_THAT(run_failover({"heal", file}).err, Not(HasSubstr("no fault holds it down")));
+
+    const ProcessId etcd = identify_process(std::stoi(read_file(fleet[1].dir / "etcd.pid"))).value();
+    send_signal(etcd, SIGKILL);
+    ASSERT_TRUE(wait_for([&] { return !is_alive(etcd); }, 30s));
+    expect_refusal({"heal", file}, "no fault holds it down, but etcd on n2", 0);
+}
+
 TEST_F(RealHosts, HealExitsWith4WhenItCannotAndHealsTheRest) {
     const fs::path file = write_campaign(fleet, start_agents() + long_pause);
     ASSERT_TRUE(fleet[0].apply("a", "PauseProcess", {{"service", "etcd"}}).proven);

@@ -111,9 +111,17 @@ TEST_F(HuntCommand, IsInconclusiveIfItEndsBeforeAFailureWasTriedAgain) {
     const fs::path dir = hunt_until(redis_started_by("mkdir lock || exec sleep 1000; " + sound_redis),
                                     {"-D", "recovery.timeout=5s"},
                                     [](Json& record) { return !record["unconfirmed"].empty(); });
+    EXPECT_EQ(record_in(dir)["unconfirmed"][0]["exited"], false);
     const FinishedRun merged = workspace.run({"hunt", "--merge", dir});
     EXPECT_EQ(merged.status, 2) << merged;
     EXPECT_THAT(merged.out, HasSubstr("a task failed with never-recovered, and no second lab has judged it"));
+}
+
+TEST_F(HuntCommand, ConfirmsAServerThatExitsAfterACrashPoint) {
+    const fs::path dir = hunt_until(
+        redis_started_by("[ ! -e torn ] || exit 1; sleep 0.3; : > torn; rm torn; " + sound_redis), {},
+        [](Json& record) { return !record["findings"].empty() && record["findings"][0]["retried"] == true; });
+    EXPECT_EQ(record_in(dir)["findings"][0]["exited"], true);
 }
 
 TEST_F(HuntCommand, APowerLossDoesNotClearAServerWhoseDataLiesElsewhere) {

@@ -41,11 +41,8 @@ TEST(HuntFinds, OneThatABusyMachineCanCauseCountsOnlyOnceConfirmed) {
 }
 
 TEST(HuntFinds, AServerThatExitsInTwoLabsIsConfirmedAndIsNoHang) {
-    const auto never_recovered = [](const std::string& why) {
-        return Find{.kind = "never-recovered", .message = why, .kinds = {"never-recovered"}};
-    };
-    const Find exited = never_recovered("db on n1 exited with status 2");
-    const Find hung = never_recovered("script.checker exited with status 1: no leader");
+    const Find exited{.kind = "never-recovered", .kinds = {"never-recovered"}, .exited = true};
+    const Find hung{.kind = "never-recovered", .kinds = {"never-recovered"}};
     HuntRecord record{.finds = {exited, hung, exited, hung}};
     record.join_alike();
     ASSERT_EQ(record.finds.size(), 2);
@@ -71,9 +68,8 @@ TEST(HuntPage, KeepsAServersTextAsText) {
 
 TEST(HuntFinds, TheReplayIsOfTheTrialIfTheShrunkScheduleHasOnlyPassedSince) {
     HuntRecord record{.finds = {shrunk_to("lost-write", "KillProcess", 1)}};
-    record.finds[0].rate = "2 of 3";
     EXPECT_THAT(hunt_summary(record, "."), HasSubstr("trials/1-shrunk\n"));
-    record.finds[0].rate = "0 of 1";
+    record.finds[0].only_passed = true;
     EXPECT_THAT(hunt_summary(record, "."), HasSubstr("trials/1\n"));
 }
 

@@ -70,6 +70,18 @@ TEST(FileTrigger, KillsAtThatVeryCallAndOthersFollowTheFiring) {
     EXPECT_GE(action_of(run, 3)["began"], action_of(run, 1)["ended"]);
 }
 
+// A hunt confirms a failure by running the file that its trial has saved.
+TEST(FileTrigger, ARunsSavedFileKeepsThePatternsOfItsActions) {
+    Workspace workspace;
+    const FinishedRun run = workspace.run_config(single_redis_lab() + R"(<task>
+      <action type="PauseProcess" on.file="*.aof" on.calls="sync" duration="100ms"/>
+      <action type="WatchFiles" file="appendonlydir/*" at="500ms" duration="500ms"/></task>)");
+    ASSERT_EQ(run.status, 0) << run;
+    const FinishedRun again = workspace.run({"run", run.dir / "Failover.xml"});
+    EXPECT_EQ(again.status, 0) << again;
+    EXPECT_THAT(read_file(again.dir / "Failover.xml"), HasSubstr(R"( file="appendonlydir/*")"));
+}
+
 TEST(FileTrigger, APauseEndsWithNothingLeftStopped) {
     Workspace workspace;
     const FinishedRun run = workspace.run_config(single_redis_lab() + R"(

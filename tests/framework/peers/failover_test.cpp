@@ -48,10 +48,12 @@ TEST_F(Failovers, AFaultOnTheLeaderThatCausesNoneIsToldWithoutBeingAsked) {
 }
 
 TEST_F(Failovers, AnEndpointThatNeverAnswersIsNotTheClustersFailure) {
+    const Instant began = Clock::now();
     const FinishedRun run = workspace.run(
         {"run", configure(R"(<action type="Partition"/>)"), "-D", "client.endpoint=n1:1", "-D",
-         "budget.rto=1s", "-D", "budget.outage=1s", "-D", "action.timeout=3s", "-D", "recovery.timeout=3s"});
+         "budget.rto=1s", "-D", "budget.outage=1s", "-D", "action.timeout=3s", "-D", "recovery.timeout=2m"});
     EXPECT_EQ(run.status, 2) << run;
+    EXPECT_LT(since(began), 2min) << "there was no fault to recover from";
     EXPECT_TRUE(run.result()["rto_ms"].is_null());
     EXPECT_THAT(run.out, HasSubstr("client.endpoint"));
 }

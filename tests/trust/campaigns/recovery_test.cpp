@@ -107,6 +107,7 @@ TEST(Recovery, AServiceThatDiedBeforeItsKillIsTheClustersFailure) {
         <action type="KillProcess" target="n1,n2" after="go.end" duration="1s"/></task>)");
     EXPECT_EQ(run.status, 1) << run;
     EXPECT_THAT(run.out, HasSubstr("s on n2 died by itself"));
+    EXPECT_EQ(run.result()["witness"]["exited"], true);
 }
 
 TEST(Leases, HoldOnOneNodeWhileAnotherIsSlowToStop) {

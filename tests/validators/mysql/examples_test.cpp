@@ -48,6 +48,16 @@ TEST(MysqlExamples, ByDefaultTransactionsAskForSerializableAndAreJudgedAsSnapsho
     EXPECT_EQ(figures_of_task(run)["strongest_isolation"], "strict-serializable");
 }
 
+// Were the lists' rows missing, the readers' locks on the gap would keep every insert out.
+TEST(MysqlExamples, ManySerializableReadersDoNotStarveTheWriters) {
+    Workspace workspace;
+    const FinishedRun run =
+        workspace.run({"run", example_file("mysql-repeatable-read"), "-D", "client.isolation=serializable",
+                       "-D", "rounds=1", "-D", "client.count=12", "-D", "client.rate=0"});
+    ASSERT_EQ(run.status, 0) << run;
+    EXPECT_GT(figures_of_task(run)["acknowledged_writes"], 50) << run;
+}
+
 TEST(MysqlExamples, ABackupsLockHoldsUpTransfersUntilItEnds) {
     Workspace workspace;
     const FinishedRun run = workspace.run_config(
