@@ -8,8 +8,9 @@ set -euo pipefail
 source tests/bench/bugs/bugs.sh
 
 readonly finds=tests/bench/finds times=${TIMES:-5}
+names=${*:-$(cd "$finds" && dirname ./*/find.txt | cut -c3-)}
 status=0
-for name in ${*:-$(cd "$finds" && dirname ./*/find.txt | cut -c3-)}; do
+for name in $names; do
     release=$(sed -n 's/^release  *//p' "$finds/$name/find.txt")
     kind=$(sed -n 's/^kind  *//p' "$finds/$name/find.txt")
     prepare "$release"

@@ -7,7 +7,7 @@
   <property name="budget.lost.writes" value="1000000"/>
   <property name="client.rate" value="200"/>
   <property name="action.provider" value="FileActionProvider"/>
-  <property name="rounds" value="30"/>
+  <property name="rounds" value="300"/>
 
   <action type="PowerLoss" on.file="temp-rewriteaof-*.aof" on.calls="create" duration="100ms" idle="allow"/>
 </configuration>
