@@ -1,6 +1,7 @@
 #include <set>
 
 #include <failover/campaign/faults_in_force.hpp>
+#include <failover/core/registry.hpp>
 #include <failover/core/serving.hpp>
 
 namespace failover {
@@ -13,6 +14,13 @@ bool collide(const Footprint& newcomer, const Footprint& other, bool other_is_st
         other.out_of_action.meets(newcomer.processes) && (other.kills || other_is_striking);
     const bool spoils_proof = other_is_striking && newcomer.out_of_action.meets(other.processes);
     return other.timed && other.processes.meets(newcomer.processes) && (takes_them_away || spoils_proof);
+}
+
+// A system with a rule of its own does not go by a majority's vote, so only the nodes that served last are
+// sure to hold all of its data.
+bool may_await_last_to_fall(const Context& context) {
+    return context.settings.given("system") &&
+           context.registry.systems.at(context.settings.text("system")).can_serve;
 }
 
 }  // namespace
@@ -129,18 +137,22 @@ std::vector<Period> majority_down(const Context& context, const std::vector<Serv
     std::optional<Instant> down_since;
     for (const Instant change : changes) {
         std::vector<Reach> down;
+        bool lacks_last_to_fall = false;
         for (const NodeDowntime& downtime : downtimes) {
             if (downtime.period.from <= change && change < downtime.period.to) {
                 down.push_back(downtime.reach);
+                lacks_last_to_fall =
+                    lacks_last_to_fall || (down_since && downtime.period.from >= *down_since);
             }
         }
-        const bool is_down = std::ranges::any_of(services, [&](const Service& service) {
-            Strings nodes = service.nodes;
-            std::erase_if(nodes, [&](const std::string& node) {
-                return nodes_reached({service.name, {node}}, down) == 0;
-            });
-            return !can_serve(context, service, nodes, members);
-        });
+        const bool is_down = (lacks_last_to_fall && may_await_last_to_fall(context)) ||
+                             std::ranges::any_of(services, [&](const Service& service) {
+                                 Strings nodes = service.nodes;
+                                 std::erase_if(nodes, [&](const std::string& node) {
+                                     return nodes_reached({service.name, {node}}, down) == 0;
+                                 });
+                                 return !can_serve(context, service, nodes, members);
+                             });
         if (is_down && !down_since) {
             down_since = change;
         } else if (!is_down && down_since) {

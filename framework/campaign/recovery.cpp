@@ -63,7 +63,8 @@ double machine_load() {
 }
 
 void excuse_overloaded_lab(Judgement& judgement, double load, Duration lasted) {
-    constexpr double heaviest_load = 10;
+    // A few busy labs reach 15, and their failures are real.
+    constexpr double heaviest_load = 25;
     for (Finding& finding : judgement.findings) {
         if ((finding.kind == "outage" || finding.kind == "never-recovered") && load >= heaviest_load &&
             lasted >= 30s) {

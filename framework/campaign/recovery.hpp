@@ -16,7 +16,7 @@ void excuse_starved_recovery(Judgement& recovery, Duration stalled, Duration tim
 // The threads that ran or waited to, for each processor, averaged over about the last minute.
 double machine_load();
 
-// Makes an outage or a failure to recover inconclusive if a lab's machine had ten times its fill of `load`.
+// Makes an outage or a failure to recover inconclusive if a lab's machine had a `load` of 25 or more.
 // Its servers are then starved, though the controller, which mostly sleeps, may not be. A minute's average
 // says nothing about a task that `lasted` under 30 s.
 void excuse_overloaded_lab(Judgement& judgement, double load, Duration lasted);

@@ -33,7 +33,7 @@ TEST(OverloadedLab, ExcusesSlownessButNoLoss) {
     EXPECT_EQ(kinds_under_load(35, 2min),
               (Strings{"inconclusive lab-starved", "inconclusive lab-starved", "fail lost-write"}));
     const Strings failures{"fail outage", "fail never-recovered", "fail lost-write"};
-    EXPECT_EQ(kinds_under_load(9, 2min), failures);
+    EXPECT_EQ(kinds_under_load(16, 2min), failures);
     EXPECT_EQ(kinds_under_load(35, 10s), failures);
 }
 

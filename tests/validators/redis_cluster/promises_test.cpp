@@ -1,4 +1,5 @@
 // What the Redis system says of slots, roles, service and durability.
+#include <failover/campaign/faults_in_force.hpp>
 #include <failover/redis/redis.hpp>
 #include <failover/redis/shards.hpp>
 #include <tests/framework/load/support/servers.hpp>
@@ -15,7 +16,7 @@ protected:
         const Strings parts = split(address, ':');
         topology_ = {.nodes = {{"n1", parts[0]}}, .services = {{"redis", {"n1"}, std::stoi(parts[1])}}};
         config_ = Config::from_overrides(keys);
-        settings_ = config_.settings(registry_.settings());
+        settings_ = config_.settings(registry_.settings() + Declarations{{.name = "system"}});
         return context_;
     }
 
@@ -67,6 +68,21 @@ TEST_F(RedisPromises, AClusterServesWithMostMastersAndANodeOfEachShard) {
     EXPECT_FALSE(serves({"m1", "m2"}));
     EXPECT_FALSE(serves({"m1", "r1"}));
     EXPECT_FALSE(serves({"r1"}, "redis.wait=1"));
+}
+
+TEST_F(RedisPromises, AnOutageIsExcusedUntilTheLastNodeToFallIsBack) {
+    const auto excused_until = [this](const Strings& keys, Duration first_back, Duration last_back) {
+        const Instant start;
+        const std::vector<NodeDowntime> downtimes{{"a", {"redis", {"n1"}}, {start, start + first_back}},
+                                                  {"b", {"redis", {"n2"}}, {start + 1s, start + 10s}},
+                                                  {"c", {"redis", {"n3"}}, {start + 2s, start + last_back}}};
+        const auto periods =
+            majority_down(context_with(keys), {{"redis", {"n1", "n2", "n3"}}}, {}, downtimes);
+        return between(start, periods.at(0).to);
+    };
+    EXPECT_EQ(excused_until({"system=redis"}, 10s, 90s), 90s);
+    EXPECT_EQ(excused_until({"system=redis"}, 90s, 10s), 10s);
+    EXPECT_EQ(excused_until({}, 10s, 90s), 10s) << "any majority will do where it votes";
 }
 
 TEST(RedisShardRoles, AMasterThatWasReplacedDoesNotLeadThoughItSaysSo) {
