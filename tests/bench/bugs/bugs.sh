@@ -1,12 +1,13 @@
 # shellcheck shell=bash
-# What the benches `bugs`, `hunt` and `newest` share. Each folder beside this file is one real bug:
+# What the benches `bugs`, `hunt`, `newest` and `finds` share. Each folder of `bugs`, by default beside this
+# file, is one real bug:
 #   cluster.xml   the system and its lab, which is all that a hunt is given. var.home is the release's folder
 #   Failover.xml  that cluster, with a workload and the smallest task known to show the bug
 #   bug.txt       "kind", a pattern for the kind of the failure; and "broken" and "twin", each a release as
 #                 release.sh names it, followed by any KEY=VALUE that sets it apart. A bug that needs a fault also
 #                 has "random", the keys under which the random policy looks for it
 
-readonly bugs=tests/bench/bugs
+readonly bugs=${bugs:-tests/bench/bugs}
 # shellcheck disable=SC2034 # the scripts that source this one use it
 readonly failover=${FAILOVER_BUILD:-build}/bin/failover
 scratch=$(mktemp -d)
@@ -29,7 +30,7 @@ chosen_bugs() {
     done
 }
 
-# fact_of BUG kind|broken|twin|random
+# fact_of BUG kind|broken|twin|random|release
 fact_of() {
     sed -n "s/^$2  *//p" "$bugs/$1/bug.txt"
 }
@@ -39,7 +40,7 @@ fact_of() {
 prepare() {
     local words setting
     read -ra words <<<"$1"
-    home=$(bash "$bugs/release.sh" "${words[0]}")
+    home=$(bash tests/bench/bugs/release.sh "${words[0]}")
     # A lab's services run as another user, who may not be able to read the cache.
     if [[ $home != /usr ]]; then
         [[ -e $scratch/${words[0]} ]] || cp -a "$home" "$scratch"
