@@ -53,7 +53,7 @@ Processes HostService::freeze(HoldKind kind, const std::string& fault, Duration 
     // A process may fork just before it stops, so this looks again until nothing new appears.
     for (Processes fresh; !(fresh = add_newcomers(frozen, processes())).empty();) {
         host_.ledger().set_hold(name_, kind, {fault, frozen});
-        signal_all(fresh, SIGSTOP);
+        stop_all(fresh);
         const auto halted = [&] { return std::ranges::all_of(fresh, has_halted); };
         if (!wait_for(halted, between(Clock::now(), deadline), {}, 1ms) || Clock::now() > deadline) {
             break;

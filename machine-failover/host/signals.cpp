@@ -1,12 +1,23 @@
 #include <csignal>
 
 #include <machine-failover/host/signals.hpp>
+#include <machine-failover/tracer/tracer.hpp>
 
 namespace failover {
 
 void signal_all(const Processes& processes, int number) {
     for (const ProcessId& process : processes) {
         send_signal(process, number);
+    }
+}
+
+void stop_all(const Processes& processes) {
+    for (const ProcessId& process : processes) {
+        if (send_signal(process, SIGSTOP)) {
+            for (const pid_t thread : threads_of({process})) {
+                tgkill(process.pid, thread, SIGSTOP);
+            }
+        }
     }
 }
 

@@ -28,18 +28,6 @@ void await_child_signal(Instant deadline) {
     sigtimedwait(&signals, nullptr, &timeout);
 }
 
-std::vector<pid_t> threads_of(const Processes& processes) {
-    std::vector<pid_t> threads;
-    for (const ProcessId& process : processes) {
-        std::error_code ended;
-        for (fs::directory_iterator task(fmt::format("/proc/{}/task", process.pid), ended);
-             task != fs::directory_iterator(); task.increment(ended)) {
-            threads.push_back(std::stoi(task->path().filename()));
-        }
-    }
-    return threads;
-}
-
 bool is_probe_of(const TraceRules& rules, pid_t thread) {
     return std::ranges::any_of(rules, [&](const auto& rule) { return rule.second.probe.pid == thread; });
 }
@@ -304,6 +292,18 @@ Instant Tracer::release_due(Instant now) {
         }
     }
     return next;
+}
+
+std::vector<pid_t> threads_of(const Processes& processes) {
+    std::vector<pid_t> threads;
+    for (const ProcessId& process : processes) {
+        std::error_code ended;
+        for (fs::directory_iterator task(fmt::format("/proc/{}/task", process.pid), ended);
+             task != fs::directory_iterator(); task.increment(ended)) {
+            threads.push_back(std::stoi(task->path().filename()));
+        }
+    }
+    return threads;
 }
 
 std::optional<pid_t> tracer_of(pid_t thread) {

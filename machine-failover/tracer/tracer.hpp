@@ -96,6 +96,7 @@ struct TracedThreads {
     int traced = 0;
 };
 
+std::vector<pid_t> threads_of(const Processes& processes);
 // The live threads of `processes`, and how many of them `tracer` is attached to.
 TracedThreads count_traced(const Processes& processes, pid_t tracer);
 // 0 if the thread is not traced; nothing if it has ended.

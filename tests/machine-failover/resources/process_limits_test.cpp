@@ -67,6 +67,26 @@ TEST_P(Resources, CpuThrottleAndPauseHealInEitherOrder) {
     EXPECT_TRUE(answers());
 }
 
+TEST_P(Resources, APauseStopsEveryThreadThatAThrottleHolds) {
+    start_subject("delegating");
+    inject("throttle", "CpuThrottle", {{"percent", "5"}});
+    for (const char* pause : {"first", "second", "third", "fourth", "fifth"}) {
+        inject(pause, "PauseProcess");
+        EXPECT_EQ(ask("monotonic", 250ms), "no answer") << pause;
+        heal(pause);
+        EXPECT_TRUE(answers());
+    }
+}
+
+TEST_P(Resources, APauseStopsTheOtherThreadsWhileTheFirstWaitsInTheKernel) {
+    start_subject("blocked");
+    ASSERT_TRUE(wait_for([&] { return process_state(process()) == 'D'; }, 20s));
+    inject("pause", "PauseProcess");
+    EXPECT_EQ(ask("monotonic", 250ms), "no answer");
+    heal("pause");
+    EXPECT_TRUE(answers());
+}
+
 TEST_P(Resources, ExhaustFileDescriptorsRefusesNewOnesOnly) {
     start_subject();
     const std::string original = descriptor_limit_of(process().pid);

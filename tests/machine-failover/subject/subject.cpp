@@ -1,9 +1,11 @@
-// A service for faults to act on: `subject SOCKET [idle|fragile]`. It opens the file `data` in its working
-// directory once, then carries out each one-word datagram and answers with what happened. An idle one never
-// reads the wall clock unasked, and a fragile one exits when a write fails.
+// A service for faults to act on: `subject SOCKET [idle|fragile|delegating|blocked]`. It opens the file
+// `data` in its working directory once, then carries out each one-word datagram and answers with what
+// happened. An idle one never reads the wall clock unasked, and a fragile one exits when a write fails. In
+// the last two, another thread answers while the first sleeps, or waits uninterruptibly.
 #include <array>
 #include <chrono>
 #include <condition_variable>
+#include <csignal>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -14,6 +16,7 @@
 #include <semaphore.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -123,6 +126,20 @@ Requests time_requests() {
     };
 }
 
+[[noreturn]] void serve(int server, const Requests& requests, const std::string& manner) {
+    for (std::array<char, 64> word{};; word.fill(0)) {
+        sockaddr_un address{};
+        socklen_t length = sizeof address;
+        auto* const sender = reinterpret_cast<sockaddr*>(&address);
+        recvfrom(server, word.data(), word.size() - 1, 0, sender, &length);
+        const std::string answer = requests.at(word.data())();
+        sendto(server, answer.data(), answer.size(), 0, sender, length);
+        if (manner == "fragile" && answer.starts_with('E')) {
+            _exit(1);
+        }
+    }
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
@@ -143,14 +160,13 @@ int main(int count, char** arguments) {
             time(nullptr);
         }
     }).detach();
-    for (std::array<char, 64> word{};; word.fill(0)) {
-        socklen_t length = sizeof address;
-        auto* const sender = reinterpret_cast<sockaddr*>(&address);
-        recvfrom(server, word.data(), word.size() - 1, 0, sender, &length);
-        const std::string answer = requests.at(word.data())();
-        sendto(server, answer.data(), answer.size(), 0, sender, length);
-        if (manner == "fragile" && answer.starts_with('E')) {
-            _exit(1);
+    if (manner == "delegating" || manner == "blocked") {
+        std::thread([&] { serve(server, requests, manner); }).detach();
+        if (manner == "blocked") {
+            // The parent waits in state D, as it would for a disk, until its child ends.
+            syscall(SYS_clone, CLONE_VFORK | SIGCHLD, nullptr, nullptr, nullptr, nullptr);
         }
+        _exit(pause());
     }
+    serve(server, requests, manner);
 }
