@@ -59,9 +59,14 @@ void judge_failover(const CampaignParts& parts, const Task& task, const TaskResu
     const bool waited = std::ranges::any_of(task.actions, [](const PlannedAction& action) {
         return Moment::parse(action.until).is_election_after(action.id);
     });
-    const std::string advice = !has_leader ? "see that the checker reports a leader"
-                               : waited    ? "give the fault a longer duration"
-                                           : "hold the fault for longer, or until=\"elected:ID\"";
+    const bool came_back = std::ranges::any_of(result.actions, [](const ActionResult& action) {
+        return action.took_out_leader && !ProofFacts(action.healed).in_force.empty();
+    });
+    const std::string advice =
+        !has_leader ? "see that the checker reports a leader"
+        : came_back ? "use a fault that no supervisor or restart policy ends, such as PauseProcess"
+        : waited    ? "give the fault a longer duration"
+                    : "hold the fault for longer, or until=\"elected:ID\"";
     if (!delay && task.expects_failover) {
         judgement.findings.push_back({Verdict::inconclusive, "no-failover",
                                       "a failover was expected, but no other node became leader; " + advice});

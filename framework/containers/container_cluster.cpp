@@ -118,6 +118,13 @@ Element ContainerCluster::agent_file() const {
 Strings ContainerCluster::unreachable_services() const {
     Strings sentences;
     for (const Service& service : topology().services) {
+        // A container that does not run has no address, and is reported as stopped.
+        const auto has_address = [&](const std::string& node) {
+            return !topology().node(node).address.empty();
+        };
+        if (std::ranges::none_of(service.nodes, has_address)) {
+            continue;
+        }
         if (const std::string problem = why_unreachable(service, advice_on_reach()); !problem.empty()) {
             sentences.push_back(problem);
         }

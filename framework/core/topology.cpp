@@ -25,7 +25,9 @@ const Node& Topology::node(std::string_view node_name) const {
 const Service& Topology::service(std::string_view service_name) const {
     const Service* const found = find_named(services, service_name);
     if (found == nullptr) {
-        throw InputError(unknown_name("service", service_name, names_of(services)));
+        throw InputError(
+            fmt::format("{}; the system or an action needs a <service name=\"{}\"> in the <cluster>",
+                        unknown_name("service", service_name, names_of(services)), service_name));
     }
     return *found;
 }

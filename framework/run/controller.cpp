@@ -178,9 +178,11 @@ int run_campaign(const Registry& registry, RunRequest request, InputPinning& inp
     setup.validate();
     const Topology& topology = setup.context.topology;
     if (!request.consent && !topology.traits.disposable && !request.dry_run) {
-        throw InputError(fmt::format(
-            "this would inject faults on real hosts ({}); add --yes to do so, or --config FILE to use a lab",
-            join(names_of(topology.nodes))));
+        throw InputError(
+            fmt::format("this would inject faults on real hosts ({}){}; add --yes to do so, or --config FILE "
+                        "to use a lab",
+                        join(names_of(topology.nodes)),
+                        setup.cluster->starts_afresh() ? ", after removing them with their data" : ""));
     }
     const fs::path output_dir = setup.settings.path("output.dir");
     setup.cluster->require_visible(request.file);

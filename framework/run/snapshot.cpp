@@ -17,9 +17,9 @@ namespace {
 constexpr std::uintmax_t largest_copied_file = std::uintmax_t{64} << 20;
 
 // These keys are not saved: a replay has its own output directory and sends no alerts, and a webhook's URL is
-// a secret.
-bool is_for_this_run_only(const std::string& key) {
-    return key == "deadline" ||
+// a secret. Leave to remove volumes that was given by -D must be given again.
+bool is_for_this_run_only(const std::string& key, const GivenValue& value) {
+    return key == "deadline" || (key == "docker.recreate" && value.origin.file.empty()) ||
            contains(Strings{"alert.", "store.", "collect.", "http.", "output.", "label.", "hunt."},
                     key.substr(0, key.find('.') + 1));
 }
@@ -81,7 +81,7 @@ public:
         }
         const std::set<std::string> left_out = variables_of_alerts(config_);
         for (const auto& [name, value] : config_.properties()) {
-            if (!is_for_this_run_only(name) && !left_out.contains(name) && name != "script.dir" &&
+            if (!is_for_this_run_only(name, value) && !left_out.contains(name) && name != "script.dir" &&
                 name != "script.files") {
                 root.children.push_back({"property", {{"name", name}, {"value", saved_value(name, value)}}});
             }

@@ -83,10 +83,26 @@ void examine_agents(Setup& setup, const std::stop_token& stop) {
     }
 }
 
+// A file may hold only a cluster, and then there is no campaign to check.
+void examine_campaign(const Setup& setup) {
+    try {
+        if (setup.settings.given("system")) {
+            setup.validate();
+        }
+    } catch (const InputError& error) {
+        event::emit(setup.context.events,
+                    event::Found{{Verdict::inconclusive, "unhealthy-at-start",
+                                  std::string("a run would be refused: ") + error.what()}});
+    }
+}
+
 void carry_out(Setup& setup, WorkerMode mode, const Stops& stops) {
     std::optional<ClockWatch> clocks;
     if (mode == WorkerMode::run) {
         clocks.emplace(setup.context.events, setup.settings.duration("action.lease"));
+    }
+    if (mode == WorkerMode::doctor) {
+        examine_campaign(setup);
     }
     setup.cluster->join_run(setup.context.events, stops.abort);
     try {

@@ -156,10 +156,14 @@ public:
             return answer.body.contains("members") ? answer.body["members"].size() : 0;
         });
         const auto leader = std::ranges::find_if(views, &EtcdView::claims_lead);
-        if (leader == views.end() || std::ranges::any_of(views, [&](const EtcdView& view) {
-                return view.leader != leader->id || view.term != leader->term;
+        const EtcdView& first = views.front();
+        if (first.leader.empty() || std::ranges::any_of(views, [&](const EtcdView& view) {
+                return view.leader != first.leader || view.term != first.term;
             })) {
             return {"the members do not agree on a leader"};
+        }
+        if (leader == views.end()) {
+            return {"the members follow a leader that the <cluster> does not list"};
         }
         // A member answers a linearizable read only once it has applied all that the leader has committed.
         for (EtcdMember& member : members_) {

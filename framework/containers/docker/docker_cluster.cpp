@@ -33,6 +33,9 @@ public:
         note(fmt::format("the cluster is {}{}: {}", engine().describe(),
                          layout_.project.empty() ? "" : ", project " + layout_.project,
                          join(names_of(topology().nodes))));
+        if (starts_afresh()) {
+            note("docker.recreate is set, so a run begins by removing this project with its volumes");
+        }
         follower_ = std::jthread([this](const std::stop_token& done) { follow_addresses(done); });
     }
 
@@ -43,9 +46,12 @@ public:
             return;
         }
         const auto project = engine().project(layout_.project);
-        note(fmt::format("removing project {} with its volumes, and making it afresh", layout_.project));
-        engine().recreate_project(project.empty() ? throw ToolFailed("the project has gone")
-                                                  : project.begin()->second.front());
+        engine().recreate_project(
+            project.empty() ? throw ToolFailed("the project has gone") : project.begin()->second.front(),
+            [this] {
+                note(fmt::format("removing project {} with its volumes, and making it afresh",
+                                 layout_.project));
+            });
         refresh_addresses();
     }
 

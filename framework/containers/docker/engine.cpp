@@ -78,7 +78,15 @@ std::map<std::string, std::vector<DockerContainer>> DockerEngine::project(const 
     return services;
 }
 
-void DockerEngine::recreate_project(const DockerContainer& member) const {
+std::string DockerEngine::lacks_project(const std::string& name) const {
+    return fmt::format(
+        "{} has no container of project {}; start it with `docker compose up -d`, or see "
+        "`docker compose ls` for its name",
+        describe(), name);
+}
+
+void DockerEngine::recreate_project(const DockerContainer& member,
+                                    const std::function<void()>& announce) const {
     const std::string name = member.label("com.docker.compose.project");
     const fs::path folder = member.label("com.docker.compose.project.working_dir");
     CliTool compose{{"docker", "compose"}, cli_.environment};
@@ -125,6 +133,7 @@ void DockerEngine::recreate_project(const DockerContainer& member) const {
                         : said.empty()       ? planned.describe()
                                              : said.back()));
     }
+    announce();
     compose.run(down, {}, 10min);
     compose.run(up, {}, 10min);
 }

@@ -34,10 +34,12 @@ public:
     std::vector<DockerContainer> inspect(const Strings& names) const;
     // By Compose service, without the containers of `compose run`.
     std::map<std::string, std::vector<DockerContainer>> project(const std::string& name) const;
+    // The message for a project that is down or misspelt.
+    std::string lacks_project(const std::string& name) const;
 
-    // Removes the project of `member` with its volumes, and makes it again from its files. Throws InputError
-    // if they are not here or would make something else, and ToolFailed.
-    void recreate_project(const DockerContainer& member) const;
+    // Removes the project of `member` with its volumes, and makes it again from its files. Throws InputError,
+    // before it calls `announce`, if they are not here or would make something else; and ToolFailed.
+    void recreate_project(const DockerContainer& member, const std::function<void()>& announce) const;
 
 private:
     CliTool cli_{{"docker"}};

@@ -27,10 +27,7 @@ public:
         if (layout_.engine && !layout_.project.empty()) {
             project_ = layout_.engine->project(layout_.project);
             if (project_.empty()) {
-                cluster_.reject("project",
-                                fmt::format("{} has no container of project {}; start it with "
-                                            "`docker compose up -d`, or see `docker compose ls` for its name",
-                                            layout_.engine->describe(), layout_.project));
+                cluster_.reject("project", layout_.engine->lacks_project(layout_.project));
             }
         }
         for (const Element& element : cluster_element(config_).children) {

@@ -89,10 +89,13 @@ void KubernetesCluster::connect(const std::stop_token& /*stop*/) {
     for (const Service& service : topology().services) {
         const PodNode& first = layout_of(service.nodes.front());
         if (first.pod->container_names().size() > 1) {
-            note(fmt::format("{} is container {} of {}", service.name,
+            note(fmt::format("faults on {} hit container {}; its pods have {}", service.name,
                              find_named(first.services, service.name)->container,
                              join(first.pod->container_names())));
         }
+    }
+    for (const std::string& doubt : layout_.doubts()) {
+        note(doubt);
     }
     check_permissions();
     watch_.start(std::bind_front(&KubernetesCluster::tell_of_changes, this));
@@ -185,6 +188,7 @@ void KubernetesCluster::bring_agents(const std::stop_token& stop) {
 
 Strings KubernetesCluster::examine() {
     Strings problems = ContainerCluster::examine();
+    std::ranges::copy(layout_.doubts(), std::back_inserter(problems));
     problems.push_back(ephemeral_.admission_refusal());
     problems.push_back(lacking_.empty() ? "" : kubectl().lacks(lacking_));
     std::erase(problems, "");

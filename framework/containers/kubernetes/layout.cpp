@@ -101,6 +101,21 @@ void read_pod_service(PodLayout& layout, const Config& config, const Element& el
                       addresses);
 }
 
+// A service's port may be a proxy's. If it is in another service's container, the two have been swapped, and
+// every fault would hit the wrong one.
+void reject_swapped_containers(const PodNode& node, const Element& cluster) {
+    for (const PodService& service : node.services) {
+        const std::string declaring = node.pod->container_declaring(service.port);
+        const auto other = std::ranges::find(node.services, declaring, &PodService::container);
+        if (other != node.services.end() && other->name != service.name) {
+            cluster.origin.reject(fmt::format(
+                "{} is said to be container {} of pod {}, but container {} declares its port {}; correct "
+                "`container`, or leave it out",
+                service.name, service.container, node.pod->name, declaring, service.port));
+        }
+    }
+}
+
 }  // namespace
 
 PodLayout PodLayout::read(const Config& config, const Settings& settings) {
@@ -121,8 +136,27 @@ PodLayout PodLayout::read(const Config& config, const Settings& settings) {
             read_pod_service(layout, config, child);
         }
     }
+    for (const auto& [name, node] : layout.nodes) {
+        reject_swapped_containers(node, element);
+    }
     check_found_nodes(layout.topology, config);
     return layout;
+}
+
+Strings PodLayout::doubts() const {
+    Strings sentences;
+    for (const Service& service : topology.services) {
+        const PodNode& node = nodes.at(service.nodes.front());
+        const std::string& own = find_named(node.services, service.name)->container;
+        if (const std::string other = node.pod->container_declaring(service.port);
+            !other.empty() && other != own) {
+            sentences.push_back(
+                fmt::format("port {} of {} is declared by container {}, but faults hit {}; unless "
+                            "{} is only a proxy, they miss the server, so remove `container`",
+                            service.port, service.name, other, own, other));
+        }
+    }
+    return sentences;
 }
 
 }  // namespace failover

@@ -25,6 +25,9 @@ struct PodLayout {
     // Lists the pods, and changes nothing. Throws InputError and ClusterUnreachable.
     static PodLayout read(const Config& config, const Settings& settings);
 
+    // A sentence for each service whose port is declared by another container than its own.
+    Strings doubts() const;
+
     std::optional<Kubectl> kubectl;  // nothing if the layout is only assumed
     Topology topology;
     std::map<std::string, PodNode> nodes;

@@ -69,13 +69,20 @@ Strings Pod::container_names() const {
     return names;
 }
 
-std::string Pod::container_for(const std::string& service, int port) const {
+std::string Pod::container_declaring(int port) const {
     for (const Json& each : part_of(object, "/spec/containers")) {
         for (const Json& declared : part_of(each, "/ports")) {
             if (part_of(declared, "/containerPort") == port) {
                 return text_of(each, "/name");
             }
         }
+    }
+    return {};
+}
+
+std::string Pod::container_for(const std::string& service, int port) const {
+    if (std::string declaring = container_declaring(port); !declaring.empty()) {
+        return declaring;
     }
     const Strings names = container_names();
     return contains(names, service) ? service : names.size() == 1 ? names.front() : "";

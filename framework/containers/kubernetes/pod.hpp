@@ -28,6 +28,8 @@ struct Pod {
     const Json& container(const std::string& container_name) const;
     ContainerRun run_of(const std::string& container_name) const;
     Strings container_names() const;
+    // Empty if none declares it.
+    std::string container_declaring(int port) const;
     // The container that declares `port`, or else the one called `service`, or else the only one. Empty if
     // there is none, since a fault on a sidecar would pass for one on the server.
     std::string container_for(const std::string& service, int port) const;

@@ -141,7 +141,24 @@ AgentAnswer PodFaults::answer(const AgentCall& call) {
     if (call.method == "DELETE" && call.route.starts_with("/claim/") && !links_.at("").present()) {
         return {200};
     }
+    if (call.is("DELETE", "/copies")) {
+        end_other_agents(call);
+    }
     return call.route.starts_with("/claim") ? links_.at("").ask(call) : ask_all(call);
+}
+
+// An earlier campaign's file may have named other containers of this pod.
+void PodFaults::end_other_agents(const AgentCall& removal) {
+    const PodPointer pod = shared_.watch.pod(node_);
+    for (const std::string& container : pod && !pod->is_leaving() ? pod->container_names() : Strings()) {
+        if (!links_.contains(container) && !EphemeralAgents::running(*pod, container).empty()) {
+            AgentLink other([&](const CallLimit& limit) {
+                return AgentEntrance{shared_.agents.ensure(node_, container, limit),
+                                     process_file({container, container, "/"})};
+            });
+            body_or_throw(other.ask(removal));
+        }
+    }
 }
 
 // Asks the agents that run, and joins their answers. It adds one only to clear what a dead one left.

@@ -48,6 +48,7 @@ private:
     AgentAnswer follow_up(const AgentCall& call);
     bool has_exited_of(const InForce& fault, Duration patience) const;
     void await_restarts() const;
+    void end_other_agents(const AgentCall& removal);
     AgentAnswer ask_all(const AgentCall& call);
 
     const Shared& shared_;

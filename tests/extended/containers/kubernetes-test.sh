@@ -46,6 +46,34 @@ kubectl delete pod etcd-1 --grace-period=1 >/dev/null
 ends_with 0 rollout
 said 'etcd-1 is a new pod now'
 
+# A fault on a sidecar would pass for one on the server.
+for space in sidecars scripts; do
+    kubectl create namespace "$space" >/dev/null
+    await 20 kubectl get serviceaccount default --namespace "$space"
+done
+kubectl apply --filename /opt/tests/sidecars.yaml >/dev/null
+for space in sidecars scripts; do
+    exits 0 failover init --system redis --namespace "$space" "redis-$space"
+    exits 0 cat "redis-$space/Failover.xml"
+    said 'container="a" name="redis"' 'container="b" name="sentinel"'
+done
+sed 's/container="a"/container="c"/; s/container="b"/container="a"/; s/container="c"/container="b"/' \
+    redis-sidecars/Failover.xml >swapped.xml
+refused 'but container a declares its port 6379' failover run swapped.xml
+kubectl wait --namespace sidecars --for condition=Ready pod/kv >/dev/null
+exits 0 failover init --system etcd --namespace sidecars kv
+exits 0 failover doctor kv/Failover.xml
+sed 's/container="server"/container="backup"/' kv/Failover.xml >backup.xml
+exits 2 failover doctor backup.xml
+said 'declared by container server, but faults hit backup'
+exits 0 failover heal kv/Failover.xml --remove-agent
+agents_have_ended() {
+    kubectl get pod kv --namespace sidecars --output json |
+        jq --exit-status '.status.ephemeralContainerStatuses | length == 3 and all(.state.terminated)'
+}
+await 30 agents_have_ended
+kubectl delete pods --all --namespace sidecars --grace-period=1 --wait=false >/dev/null
+
 sed 's/app=etcd/app=ectd/' etcd/Failover.xml >misspelt.xml
 refused 'matches no pod.*app=etcd' failover run misspelt.xml
 
@@ -65,6 +93,6 @@ written Failover.xml cluster.xml '<action type="EvictPod" target="role:leader"/>
 kubectl create configmap failover --from-file Failover.xml --from-file cluster.xml=etcd/Failover.xml
 volume default failover-results
 kubectl apply --filename "$manifests/results.yaml" --filename "$manifests/job.yaml"
-await 120 sh -c 'kubectl get job failover | grep -E "Complete|Failed"'
-exits 0 kubectl logs job/failover
+exits 0 kubectl wait --for 'jsonpath={.status.ready}=1' job/failover
+exits 0 kubectl logs --follow job/failover
 said 'evicting pod' '^PASS'
