@@ -7,12 +7,14 @@ failover=${FAILOVER_BUILD:-build}/bin/failover
 work=$(mktemp -d)
 status=0
 
-# measure EXAMPLE PROVIDER OFFERS
+# measure EXAMPLE PROVIDER OFFERS. HBase's gateway may refuse a region that was moved and then split for two minutes.
 measure() {
     "$failover" run "conf/examples/$1/Failover.xml" --out "$work/$1" -D action.provider="$2" -D rounds="$3" \
-        -D action.duration="${ACTION_DURATION:-12s}" -D task.period=0 -D on.failure=continue >"$work/$1.log" 2>&1 || status=1
+        -D action.duration="${ACTION_DURATION:-12s}" -D task.period=0 -D on.failure=continue -D budget.outage=150s \
+        >"$work/$1.log" 2>&1 || status=1
     jq -r 'select(.event == "finished") | "\(.verdict): \(.faults): " +
-        (.figures | "outage \(.longest_outage_ms) ms, converged after \(.converge_ms) ms")' "$work/$1/tasks.jsonl"
+        (.figures | "outage \(.longest_outage_ms) ms, new leader \(.new_leader_ms // "-"), converged \(.converge_ms)")' \
+        "$work/$1/tasks.jsonl"
 }
 
 measure hdfs HdfsActionProvider 12

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# How long each page of `failover serve` takes with a million tasks stored, which needs 2 GB in TMPDIR. Fails
+# How long each page of `failover serve` takes with a million tasks stored, which needs 3 GB in TMPDIR. Fails
 # if any request takes 200 ms. Argument: [TASKS].
 set -euo pipefail
 build=${FAILOVER_BUILD:-build}
