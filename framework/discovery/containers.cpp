@@ -49,7 +49,7 @@ std::string port_of(const SeenContainer& container, const Settings& signature) {
 }
 
 // An image or a command is named after the system. One that several services share, as Redis's, is told by
-// the port that its container declares, or else by the later service's name in its command.
+// the one usual port that its container declares, or else by the later service's name in its command.
 const Settings* signature_of(const SeenContainer& container, const std::vector<Settings>& signatures) {
     const std::string image = fs::path(container.image).filename();
     const auto is_named = [&](const std::string& name) {
@@ -58,10 +58,11 @@ const Settings* signature_of(const SeenContainer& container, const std::vector<S
     };
     const bool is_system = is_named(signatures.front().text("name")) ||
                            match(signatures.front().text("process"), container.words());
-    for (const Settings& signature : signatures) {
-        if (is_system && contains(container.ports, signature.text("port"))) {
-            return &signature;
-        }
+    const auto is_declared = [&](const Settings& signature) {
+        return contains(container.ports, signature.text("port"));
+    };
+    if (is_system && std::ranges::count_if(signatures, is_declared) == 1) {
+        return &*std::ranges::find_if(signatures, is_declared);
     }
     const std::string starts = without_client_calls(container.command);
     for (std::size_t index = 1; index < signatures.size(); ++index) {

@@ -10,7 +10,7 @@ spec:
       command: [etcd, --data-dir=/tmp/etcd, "--listen-client-urls=http://0.0.0.0:2379", "--advertise-client-urls=http://kv:2379"]
       ports: [{containerPort: 2379}]
 ---
-# It never starts, since the image is absent.
+# This pod and the next never start, since their image is absent. Here the ports tell Redis from Sentinel.
 apiVersion: v1
 kind: Pod
 metadata: {name: declared, namespace: sidecars, labels: {app: cache}}
@@ -25,9 +25,10 @@ spec:
       command: [/start]
       ports: [{containerPort: 26379}]
 ---
+# Here only the commands do.
 apiVersion: v1
 kind: Pod
-metadata: {name: undeclared, namespace: scripts, labels: {app: cache}}
+metadata: {name: scripted, namespace: scripts, labels: {app: cache}}
 spec:
   containers:
     - name: a
@@ -37,3 +38,4 @@ spec:
     - name: b
       image: localhost/redis:1
       command: [sh, -c, "redis-cli ping\nexec redis-server /s.conf --sentinel\n"]
+      ports: [{containerPort: 6379}, {containerPort: 26379}]
