@@ -35,7 +35,8 @@ ends_with 0 through
 # A server that exits of a disk fault takes the fault with it, and the run says so.
 written exits.xml etcd/Failover.xml '<action type="DiskError" target="role:follower" duration="8s"/>'
 exits 0 failover run exits.xml --out exits
-said 'DiskError on etcd-. lasted only'
+# If kubelet's back-off outlasts the fault, the server was down for all of it.
+said 'DiskError on etcd-. lasted only|waiting for kubelet to start etcd'
 
 # A pod that its owner replaces between two tasks has not crashed.
 written rollout.xml etcd/Failover.xml '<action type="KillProcess" target="etcd-1" duration="1s"/>' \
