@@ -9,7 +9,8 @@ namespace failover {
 namespace {
 
 // Repeats a step until it is done or the action's time is up, since other faults of the task may hold a
-// broker or the controller down. Every request here may be made twice.
+// broker or the controller down. Every request here may be made twice. A broker's metadata lags behind the
+// controller's, so it proves nothing until the controller has answered an election.
 class LeaderAction : public Action {
 public:
     explicit LeaderAction(ActionCall call)
@@ -44,6 +45,20 @@ protected:
         return partitions.empty() ? throw KafkaError("the topic is unknown") : partitions;
     }
 
+    // Gives each broker that answers a moment to learn the order, which the next action will ask it for.
+    void await_order(int partition, const std::vector<int>& replicas) {
+        for (KafkaServer& broker : brokers_) {
+            const auto is_settled = [&] {
+                try {
+                    return partitions_at(broker)[partition].replicas == replicas;
+                } catch (const KafkaError&) {
+                    return true;
+                }
+            };
+            wait_for(is_settled, 3s, {}, 50ms);
+        }
+    }
+
 private:
     ActionCall call_;
     std::vector<KafkaServer> brokers_;  // the target first
@@ -71,6 +86,7 @@ public:
             [this](KafkaServer& broker) {
                 if (before_) {
                     broker.reorder_replicas(partition(), before_->replicas);
+                    await_order(partition(), before_->replicas);
                 }
                 return true;
             },
@@ -85,9 +101,6 @@ private:
         const int id = target().id();
         PartitionState state = partitions_at(broker)[partition()];
         before_ = before_.value_or(state);
-        if (state.leader == id) {
-            return true;
-        }
         const auto place = std::ranges::find(state.replicas, id);
         if (place == state.replicas.end()) {
             throw std::runtime_error(
@@ -95,8 +108,7 @@ private:
         }
         std::iter_swap(state.replicas.begin(), place);
         broker.reorder_replicas(partition(), state.replicas);
-        broker.elect_preferred_leader(partition());
-        return false;
+        return !broker.elect_preferred_leader(partition()) && state.leader == id;
     }
 
     std::optional<PartitionState> before_;
@@ -115,11 +127,11 @@ public:
         const auto all_preferred = [&](KafkaServer& broker) {
             bool done = true;
             for (const auto& [number, state] : partitions_at(broker)) {
-                if (state.leader != state.replicas.at(0)) {
-                    done = false;
+                const bool elected = broker.elect_preferred_leader(number);
+                if (elected) {
                     moved.insert(number);
-                    broker.elect_preferred_leader(number);
                 }
+                done = done && !elected && state.leader == state.replicas.at(0);
             }
             return done;
         };

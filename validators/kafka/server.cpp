@@ -18,9 +18,11 @@ void require_no_error(int code, const std::string& detail = "", int harmless = 0
 }
 
 // Reads an error code and the message after it.
-void read_outcome(WireReader& answer, int harmless = 0) {
+// Returns the error code, which is 0 or `harmless`.
+int read_outcome(WireReader& answer, int harmless = 0) {
     const int code = answer.int16();
     require_no_error(code, answer.text(), harmless);
+    return code;
 }
 
 // Reads up to the fields of the one partition of the one topic that was asked for.
@@ -254,14 +256,14 @@ void KafkaServer::reorder_replicas(int partition, const std::vector<int>& replic
     read_outcome(answer);
 }
 
-void KafkaServer::elect_preferred_leader(int partition) {
+bool KafkaServer::elect_preferred_leader(int partition) {
     WireWriter request;
     request.int8(0).count(1).text(options_.topic).count(1).int32(partition);
     WireReader answer = call({43, 1}, request.int32(options_.client.timeout.count()));
     answer.int32();  // throttle time
     require_no_error(answer.int16());
     enter_partition(answer);
-    read_outcome(answer, RD_KAFKA_RESP_ERR_ELECTION_NOT_NEEDED);
+    return read_outcome(answer, RD_KAFKA_RESP_ERR_ELECTION_NOT_NEEDED) == 0;
 }
 
 std::vector<KafkaServer> kafka_servers(const Context& context, std::string_view service) {

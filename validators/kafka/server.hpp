@@ -59,8 +59,8 @@ public:
     void create_topic();
     std::map<std::string, std::string> topic_config();
     void reorder_replicas(int partition, const std::vector<int>& replicas);
-    // Does nothing for a partition that has its preferred leader.
-    void elect_preferred_leader(int partition);
+    // Returns false if the active controller finds that the preferred leader leads already.
+    bool elect_preferred_leader(int partition);
 
 private:
     struct Api {

@@ -32,6 +32,13 @@ TEST_F(KafkaLab, LeadersMoveAndDieWithoutALoss) {
     EXPECT_GT(run.result()["external_data"]["audits"], 1);
 }
 
+TEST_F(KafkaLab, ABrokersStaleMetadataProvesNoElection) {
+    const FinishedRun run = run_file("tests/extended/kafka/lagging-broker.xml");
+    ASSERT_EQ(run.status, 0) << run;
+    const Json actions = run.journal("finished").at(0)["actions"];
+    EXPECT_THAT(actions.at(2)["evidence"]["partitions_moved"], Contains(0));
+}
+
 TEST_F(KafkaLab, AnIsolatedLeaderLosesWhatItAloneAcknowledged) {
     const FinishedRun run = run_file("conf/examples/kafka-acks-1/Failover.xml");
     ASSERT_EQ(run.status, 1) << run;
