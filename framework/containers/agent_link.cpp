@@ -57,7 +57,9 @@ AgentAnswer AgentLink::ask(const AgentCall& call) {
 // A renewal or a heal.
 AgentAnswer AgentLink::follow_up(const AgentCall& call) {
     const bool heals = call.method == "DELETE";
-    std::string loss = "the agent's container ended, and the fault with it";
+    std::string loss =
+        "the agent's container ended, and the fault with it; a restart of the server's container, as by a "
+        "liveness probe, has that effect";
     try {
         AgentAnswer answer = open(call.limit)->ask(call.method, call.route, call.body, call.limit);
         const bool is_unknown = answer.status == 404 || part_of(answer.body, "/evidence/applied") == false;

@@ -33,10 +33,12 @@ fi
 ends_with 0 through
 
 # A server that exits of a disk fault takes the fault with it, and the run says so.
-written exits.xml etcd/Failover.xml '<action type="DiskError" target="role:follower" duration="8s"/>'
+# The pod is a new one, since kubelet's back-off after earlier kills could outlast the fault.
+kubectl delete pod etcd-2 --grace-period=1 >/dev/null
+await 60 kubectl wait --for condition=Ready pod/etcd-2 --timeout 1s
+written exits.xml etcd/Failover.xml '<action type="DiskError" target="etcd-2" duration="8s"/>'
 exits 0 failover run exits.xml --out exits
-# If kubelet's back-off outlasts the fault, the server was down for all of it.
-said 'DiskError on etcd-. lasted only|waiting for kubelet to start etcd'
+said 'DiskError on etcd-2 lasted only'
 
 # A pod that its owner replaces between two tasks has not crashed.
 written rollout.xml etcd/Failover.xml '<action type="KillProcess" target="etcd-1" duration="1s"/>' \
