@@ -67,8 +67,11 @@ std::string describe_labels(const std::map<std::string, std::string>& labels) {
 std::string summary_text(const RunResult& result, const fs::path& run_dir, const ReplayCommand& replay) {
     std::string verdict(to_string(result.verdict));
     std::ranges::transform(verdict, verdict.begin(), toupper);
+    // The tasks that did not run might have failed, so such a run is not announced as a pass.
     std::string text =
-        fmt::format("{}: {}{}\n", verdict, result.reason, result.interrupted ? " (interrupted)" : "");
+        result.interrupted && result.verdict == Verdict::pass
+            ? fmt::format("INTERRUPTED: {}\n", result.reason)
+            : fmt::format("{}: {}{}\n", verdict, result.reason, result.interrupted ? " (interrupted)" : "");
     for (const std::string& line : witness_lines(result.witness)) {
         text += fmt::format("    {}\n", line);
     }

@@ -59,6 +59,19 @@ TEST(RunInABrowser, FollowsAFailingCampaignFromTheLivePageToTheReport) {
     EXPECT_EQ(read_file(run_dir / "result.json"), result);
 }
 
+TEST(RunInABrowser, ARunThatWasKilledAfterAPassIsNotAnnouncedAsAPass) {
+    Story story;
+    story.task("pass");
+    const TempDir dir;
+    story.save(dir.path());
+    EXPECT_THAT(run_failover({"report", dir.path()}).out, testing::StartsWith("INTERRUPTED: 1 task passed"));
+
+    Browser browser;
+    browser.open(report_url(dir.path()));
+    EXPECT_THAT(browser.texts_of("h1 .badge"), testing::ElementsAre("■ interrupted"));
+    EXPECT_THAT(to_text(browser.run("return document.title")), HasSubstr("INTERRUPTED"));
+}
+
 TEST(RunInABrowser, ShowsTheOneFailureAmongTenThousandTasksAndItsMarkupAsText) {
     Story story;
     for (int number = 1; number <= 10'000; ++number) {

@@ -1,7 +1,7 @@
 // Building blocks. Text reaches the document only as text nodes and attribute values, never as markup.
 "use strict";
 
-const VERDICT_MARKS = {pass: "✓", inconclusive: "?", fail: "✕", error: "!"};
+const VERDICT_MARKS = {pass: "✓", inconclusive: "?", fail: "✕", error: "!", interrupted: "■"};
 
 /**
  * @template {Element} E

@@ -37,10 +37,11 @@ function drawHeadline(running, lost) {
     const [reason] = result.reason.split("\n");
     // While a campaign runs, only a failure is final.
     const final = !running || result.verdict === "fail" || result.verdict === "error";
-    const [style, word] = final ? [result.verdict, result.verdict] : lost ? ["lost", "connection lost"] : ["", "running"];
+    const outcome = result.interrupted && result.verdict === "pass" ? "interrupted" : result.verdict;
+    const [style, word] = final ? [outcome, outcome] : lost ? ["lost", "connection lost"] : ["", "running"];
     document.title = [word.toUpperCase(), run.name, "failover"].filter(Boolean).join(" · ");
     elementWithId("verdict").className = style;
-    return final ? html("h1", {}, badge(result.verdict), " ", reason) :
+    return final ? html("h1", {}, badge(outcome), " ", reason) :
         html("h1", {}, html("span", {class: `badge ${style}`}, `${lost ? "?" : "▸"} ${word}`), " ",
             lost ? "The verdict is unknown" : result.tasks === 0 ? "No task has finished yet" : `So far, ${reason}`);
 }
