@@ -16,11 +16,18 @@ fs::path shim_path() {
     return own_executable().parent_path().parent_path() / "lib/failover/libfailover-clock.so";
 }
 
-std::string proc_file_start(const ProcessId& process, std::string_view name, std::streamsize limit) {
-    std::ifstream file(fmt::format("/proc/{}/{}", process.pid, name), std::ios::binary);
-    std::string start(limit, '\0');
-    start.resize(file.read(start.data(), limit).gcount());
-    return start;
+std::ifstream open_proc_file(const ProcessId& process, std::string_view name) {
+    return std::ifstream(fmt::format("/proc/{}/{}", process.pid, name), std::ios::binary);
+}
+
+// Reads one entry at a time, since the allocator would keep a buffer for the whole file in each thread.
+bool has_entry_with(std::ifstream file, char separator, std::string_view text) {
+    for (std::string entry; std::getline(file, entry, separator);) {
+        if (entry.find(text) != std::string::npos) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // The program itself, and not a script that started it.
@@ -35,13 +42,14 @@ ProcessId principal_of(const Processes& processes) {
 bool is_starting_or_exiting(const ProcessId& process) {
     return is_exiting(process) ||
            (process_age(process) < 2s &&
-            proc_file_start(process, "environ", 1 << 20).find(clock_file_variable) != std::string::npos);
+            has_entry_with(open_proc_file(process, "environ"), '\0', clock_file_variable));
 }
 
 // Both the name of the dynamic loader and Go's build note are in the first pages of an executable.
 std::string why_shim_is_bypassed(const ProcessId& process) {
     using namespace std::string_view_literals;
-    const std::string start = proc_file_start(process, "exe", 8192);
+    std::string start(8192, '\0');
+    start.resize(open_proc_file(process, "exe").read(start.data(), std::ssize(start)).gcount());
     if (start.find("\4\0\0\0Go\0\0"sv) != std::string::npos) {
         return process_name(process) + " is a Go program, which reads the clock without the C library";
     }
@@ -130,7 +138,7 @@ std::string ServiceClock::obstacle() const {
     const ProcessId principal = principal_of(processes);
     std::string reason = why_shim_is_bypassed(principal);
     if (reason.empty() && !is_preloaded() &&
-        proc_file_start(principal, "maps", 4 << 20).find(file_.filename()) == std::string::npos &&
+        !has_entry_with(open_proc_file(principal, "maps"), '\n', file_.filename().string()) &&
         !is_starting_or_exiting(principal)) {
         reason = fmt::format("the service has not mapped {}; start it with LD_PRELOAD={} and {} set",
                              file_.string(), shim_path().string(), clock_file_variable);
