@@ -42,7 +42,7 @@ function keyed(key, element) {
     return filled(element, {"data-key": key}, []);
 }
 
-/** @param {Verdict} verdict */
+/** @param {Verdict | "interrupted"} verdict */
 function badge(verdict) {
     return html("span", {class: `badge ${verdict}`}, `${VERDICT_MARKS[verdict]} ${verdict}`);
 }
