@@ -122,13 +122,14 @@ def as_varint(number: int) -> bytes:
 
 def edit_kafka(data: bytearray) -> None:
     """A batch has a header with a checksum, and here one record. The last stays, or the leader would resend it."""
-    header, checksum = 61, 17
+    header, checksum, earliest = 61, 17, 6
     edited, at = bytearray(), 0
     while at < len(data):
         batch = data[at:at + 12 + struct.unpack_from(">i", data, at + 8)[0]]
         at += len(batch)
         found = re.search(rb"(failover/[\w./-]+/p\d)[\x80-\xff]?[\x00-\x7f](m(\d+).*)\x00$", batch, re.DOTALL)
-        if found and at < len(data):
+        # A kill can leave the replicas' logs with different ends, so only the earliest old keys go, on all alike.
+        if found and at < len(data) and (damage != "old-keys" or int(found[3]) < earliest):
             key, value = bytes(found[1]), bytes(found[2])
             new = damaged(key.rsplit(b"/", 1)[0] + b"/" + found[3], value)
             if new == DROP:
